@@ -1,0 +1,1 @@
+"""Curlsmith turns a curl command into an MCP tool."""

@@ -1,0 +1,1 @@
+"""One call: check the arguments, bind, send, decode, redact, shape."""

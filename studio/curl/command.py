@@ -1,0 +1,135 @@
+"""Everything that the parser learns about a command."""
+
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+
+from studio.curl.source import Diagnostic, Severity, Span
+from studio.curl.template import Template
+
+
+class Dialect(StrEnum):
+    BASH = "bash"
+    CMD = "cmd"
+    POWERSHELL = "PowerShell"
+
+
+class Syntax(Enum):
+    PROGRAM = auto()
+    OPTION = auto()
+    METHOD = auto()
+    URL = auto()
+    HEADER_NAME = auto()
+    TEXT = auto()
+    JSON_KEY = auto()
+    JSON_STRING = auto()
+    JSON_LITERAL = auto()
+    JQ = auto()
+    IGNORED = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    syntax: Syntax
+    span: Span
+
+
+class Role(StrEnum):
+    INPUT = "input"
+    SECRET = "secret"
+    VALUE = "value"
+
+
+class Place(StrEnum):
+    ORIGIN = "scheme, host or port"
+    HOST = "host"
+    PATH = "path"
+    QUERY = "query"
+    HEADER = "header"
+    FORM = "form"
+    JSON = "JSON"
+    XML = "XML"
+    FILE = "file"
+    TEXT = "text"
+
+
+@dataclass(frozen=True, slots=True)
+class Variable:
+    """One occurrence of an input, a secret or a workspace value."""
+
+    name: str
+    role: Role
+    span: Span
+    place: Place
+    shell: bool = False
+    """Written as the shell's variable, such as `$NAME`."""
+    credential: bool = False
+    """Stands in a credential's place."""
+    bare: bool = False
+    """Stands in JSON without quotes, so it is sent with its type."""
+
+    @property
+    def likely_role(self) -> Role:
+        """What to preselect for a `$NAME` that is neither a known value nor a known secret."""
+        if self.credential or self.name.upper().endswith(
+            ("KEY", "TOKEN", "SECRET", "PASSWORD", "WEBHOOK", "WEBHOOK_URL")
+        ):
+            return Role.SECRET
+        return Role.VALUE if self.place in (Place.ORIGIN, Place.HOST, Place.HEADER) else Role.INPUT
+
+
+@dataclass(frozen=True, slots=True)
+class Credential:
+    """A key that is typed into the command."""
+
+    value: str
+    """As the keyring should hold it, for `$NAME` in its span to send the same request."""
+    span: Span
+    name: str
+    """A name for its secret, specific to the host."""
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A literal value that could become an input: a query value, an id in the path, a JSON leaf."""
+
+    name: str
+    value: str | int | float | bool
+    span: Span
+    place: Place
+    stand_in: bool = False
+    """Left from the docs, such as `OWNER` or `your-domain`: it cannot be meant as it is."""
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    """The jq filter after the command."""
+
+    program: str
+    span: Span
+    """From the `|` or `&&` to the end of the filter."""
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    text: str
+    dialect: Dialect
+    template: Template | None
+    """None if any diagnostic is an error. The rest is filled as far as the text can be read."""
+    diagnostics: tuple[Diagnostic, ...] = ()
+    tokens: tuple[Token, ...] = ()
+    """For colouring; a later token is painted over an earlier one, and variables over all."""
+    variables: tuple[Variable, ...] = ()
+    credentials: tuple[Credential, ...] = ()
+    examples: tuple[Example, ...] = ()
+    filter: Filter | None = None
+    method: str = "GET"
+    url: str = ""
+    """Scheme, host and path, for showing: no query, no credential, and inputs as `{name}`."""
+
+    @property
+    def errors(self) -> list[Diagnostic]:
+        return [found for found in self.diagnostics if found.severity is Severity.ERROR]
+
+    def names(self, role: Role) -> list[str]:
+        """The distinct names in that role, in order of appearance."""
+        return list(dict.fromkeys(variable.name for variable in self.variables if variable.role is role))

@@ -1,0 +1,1 @@
+"""Importers, exporters, client set-up and the publishing client."""

@@ -1,0 +1,1 @@
+"""Paths, transforms, jq and suggestions: what the model gets from a reply."""

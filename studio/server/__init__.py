@@ -1,0 +1,1 @@
+"""MCP over SSE, Streamable HTTP and stdio."""

@@ -1,0 +1,1 @@
+"""A tool's definition and its input schema. No I/O."""

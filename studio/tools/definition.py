@@ -1,0 +1,76 @@
+"""A tool as its file holds it."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, field_serializer, field_validator
+
+from studio.output.fields import OutputField
+
+FORMAT = 1
+RESULT_LIMIT = 100_000
+
+Schema = dict[str, Any]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True, extra="allow", validate_by_name=True, serialize_by_alias=True)
+
+
+class Annotations(_Part):
+    """What clients are told about the tool's effects. Each is preset from the request unless it is given."""
+
+    read_only: bool | None = Field(default=None, alias="readOnlyHint")
+    destructive: bool | None = Field(default=None, alias="destructiveHint")
+    idempotent: bool | None = Field(default=None, alias="idempotentHint")
+
+
+class Retry(_Part):
+    """Repeats a call that failed in a passing way, with backoff."""
+
+    times: int = Field(ge=1, le=10, description="How often a failed request is sent again.")
+    writes: bool = Field(default=False, description="Repeat the request even though it is not idempotent.")
+
+
+class RateLimit(_Part):
+    """At most this many requests in this many seconds."""
+
+    calls: int = Field(ge=1)
+    seconds: float = Field(gt=0)
+
+
+class Definition(_Part):
+    """A Curlsmith tool: a curl command, its inputs, and the fields to keep from its reply."""
+
+    format: int = Field(default=FORMAT, ge=1, le=FORMAT, description="The version of the file format.")
+    id: int | None = Field(default=None, ge=0, description="The number that `cmd_id` selects.")
+    name: str = Field(pattern=r"\S", description="The tool's title; its slug is the MCP name.")
+    description: str = Field(default="", description="Tells the model what the tool does.")
+    enabled: bool = Field(default=True, description="Whether the tool is served.")
+    curl: str = Field(description="The command, as one text or a list of lines.")
+    literal: list[str] = Field(default=[], description="Names that are sent as written, not read as variables.")
+    input_schema: Schema | None = Field(default=None, alias="inputSchema", description="JSON Schema of the inputs.")
+    output_fields: list[OutputField] = Field(default=[], description="The values to keep from the reply.")
+    output_schema: Schema | None = Field(
+        default=None, alias="outputSchema", description="In place of `output_fields`: keeps the members that it names."
+    )
+    error_when: list[str] | None = Field(default=None, description="Paths whose value means that the call failed.")
+    annotations: Annotations = Annotations()
+    ask_first: bool = Field(default=False, description="An agent's call waits for the user's approval.")
+    result_limit: int = Field(default=RESULT_LIMIT, ge=1, description="The result is cut at this many characters.")
+    retry: Retry | None = None
+    rate_limit: RateLimit | None = None
+    cache_seconds: float | None = Field(default=None, gt=0, description="How long a read-only tool reuses a reply.")
+
+    @field_validator("curl", mode="before", json_schema_input_type=str | list[str])
+    @classmethod
+    def _join_lines(cls, value: object) -> object:
+        lines = isinstance(value, list) and all(isinstance(line, str) for line in value)
+        return "\n".join(value) if isinstance(value, list) and lines else value
+
+    @field_serializer("curl")
+    def _split_lines(self, value: str) -> str | list[str]:
+        return value.split("\n") if "\n" in value else value
+
+    def but(self, **changes: Any) -> "Definition":
+        """A copy with those attributes changed."""
+        return self.model_copy(update=changes)
