@@ -1,5 +1,9 @@
 """Why a call failed. Each message is fit for a model or a person to act on, and holds no credential."""
 
+from collections.abc import Iterable
+
+from studio.calls.permissions import Permission
+
 
 class CallError(Exception):
     pass
@@ -11,3 +15,71 @@ class ArgumentError(CallError):
     def __init__(self, message: str, argument: str = "") -> None:
         super().__init__(message)
         self.argument = argument
+
+
+class SecretMissing(CallError):
+    """Secrets that the command names have no value, so nothing was sent."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = tuple(names)
+        super().__init__(" ".join(f"The secret {name} is not set." for name in self.names))
+
+
+class NotAllowed(CallError):
+    """The request needs permissions that the user has not given, so nothing was sent."""
+
+    def __init__(self, permissions: Iterable[Permission]) -> None:
+        self.permissions = tuple(permissions)
+        super().__init__(f"The user has not allowed this workspace to {', or to '.join(map(str, self.permissions))}.")
+
+
+class NotApproved(CallError):
+    """The tool asks first, and the user said no or could not be asked."""
+
+
+class RateLimited(CallError):
+    """The tool's own rate limit held the request back."""
+
+
+class Cancelled(CallError):
+    """The caller gave up. Only the recorder sees this."""
+
+
+class TokenError(CallError):
+    """An OAuth secret gave no access token."""
+
+
+class TransferError(CallError):
+    """The request got no complete reply."""
+
+
+class NotConnected(TransferError):
+    """No connection was made, so the API saw nothing."""
+
+
+class UnknownHost(NotConnected):
+    pass
+
+
+class Refused(NotConnected):
+    pass
+
+
+class ConnectTimeout(NotConnected):
+    pass
+
+
+class TlsError(TransferError):
+    pass
+
+
+class TimedOut(TransferError):
+    pass
+
+
+class ConnectionLost(TransferError):
+    """The connection broke after the request may have arrived."""
+
+
+class ApprovalPending(Exception):
+    """Raised by an approver whose answer comes with a later call. It passes through the pipeline, unrecorded."""
