@@ -1,0 +1,127 @@
+"""The application's light or dark look."""
+
+import sys
+import tomllib
+from enum import StrEnum, auto
+from functools import cached_property
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QColor, QFontDatabase, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+from studio.resources import resource
+from studio.ui.theme.colours import Colour
+
+_Role = QPalette.ColorRole
+_PALETTE = {
+    _Role.Window: Colour.SURFACE,
+    _Role.WindowText: Colour.TEXT,
+    _Role.Base: Colour.FIELD,
+    _Role.AlternateBase: Colour.HOVER,
+    _Role.Text: Colour.TEXT,
+    _Role.PlaceholderText: Colour.FAINT,
+    _Role.Button: Colour.RAISED,
+    _Role.ButtonText: Colour.TEXT,
+    _Role.Highlight: Colour.ACCENT,
+    _Role.HighlightedText: Colour.ON_ACCENT,
+    _Role.Accent: Colour.ACCENT,
+    _Role.Link: Colour.ACCENT_TEXT,
+    _Role.ToolTipBase: Colour.RAISED,
+    _Role.ToolTipText: Colour.TEXT,
+}
+_SMALLEST_POINTS = 9.75
+
+
+class Mode(StrEnum):
+    SYSTEM = auto()
+    LIGHT = auto()
+    DARK = auto()
+
+
+class Theme(QObject):
+    """Styles the application that owns it, and follows the OS unless a mode is chosen."""
+
+    changed = Signal()
+
+    def __init__(self, app: QApplication, mode: Mode = Mode.SYSTEM) -> None:
+        super().__init__(app)
+        self._app = app
+        self._loaded: Mode | None = None
+        # Icons hold these very objects, so recolouring them in place recolours every icon.
+        self.colours = {role: QColor() for role in Colour}
+        self._icons: dict[tuple[str, Colour], QIcon] = {}
+        app.setStyle("Fusion")
+        font = app.font()
+        if sys.platform == "linux" and QFontDatabase.hasFamily("Inter"):
+            font.setFamilies(["Inter"])
+        font.setPointSizeF(max(font.pointSizeF(), _SMALLEST_POINTS))
+        app.setFont(font)
+        self.choose(mode)
+        app.styleHints().colorSchemeChanged.connect(self._apply)
+
+    def choose(self, mode: Mode) -> None:
+        self.mode = mode
+        schemes = {
+            Mode.SYSTEM: Qt.ColorScheme.Unknown,
+            Mode.LIGHT: Qt.ColorScheme.Light,
+            Mode.DARK: Qt.ColorScheme.Dark,
+        }
+        self._app.styleHints().setColorScheme(schemes[mode])
+        self._apply()
+
+    def icon(self, name: str, role: Colour) -> QIcon:
+        if (name, role) not in self._icons:
+            self._glyphs.icon_cache.clear()  # It is keyed by a colour's present value, which two roles may share.
+            self._icons[name, role] = self._glyphs.icon(
+                f"ph.{name}", color=self.colours[role], color_disabled=self.colours[Colour.FAINT], scale_factor=1.15
+            )
+        return self._icons[name, role]
+
+    @cached_property
+    def _glyphs(self) -> Any:
+        """Phosphor alone, and on first use: qtawesome's twelve fonts would double the time to start."""
+        import qtawesome
+
+        folder = Path(qtawesome.__file__).with_name("fonts")
+        files = [next(folder.glob(f"phosphor*.{kind}")).name for kind in ("ttf", "json")]
+        return qtawesome.IconicFont(("ph", *files, str(folder)))
+
+    def _apply(self) -> None:
+        mode = self.mode
+        if mode is Mode.SYSTEM:
+            mode = Mode.DARK if self._app.styleHints().colorScheme() == Qt.ColorScheme.Dark else Mode.LIGHT
+        if mode is self._loaded:
+            return
+        self._loaded = mode
+        values = tomllib.loads(resource(f"themes/{mode}.toml").read_text(encoding="utf-8"))
+        for role, held in self.colours.items():
+            held.setRgba(QColor(values[role]).rgba())
+        palette = QPalette(self.colours[Colour.RAISED], self.colours[Colour.SURFACE])
+        for part, role in _PALETTE.items():
+            palette.setColor(part, self.colours[role])
+        for part in (_Role.Text, _Role.WindowText, _Role.ButtonText):
+            palette.setColor(QPalette.ColorGroup.Disabled, part, self.colours[Colour.FAINT])
+        self._app.setPalette(palette)
+        sheet = Template(resource("themes/style.qss").read_text(encoding="utf-8"))
+        self._app.setStyleSheet(sheet.substitute(values, icons=resource("icons").as_posix()))
+        self.changed.emit()
+
+
+def current() -> Theme:
+    """The running application's theme."""
+    app = QApplication.instance()
+    theme = app.findChild(Theme, options=Qt.FindChildOption.FindDirectChildrenOnly) if app else None
+    assert theme is not None, "the application has no Theme"
+    return theme
+
+
+def colour(role: Colour) -> QColor:
+    return QColor(current().colours[role])
+
+
+def icon(name: str, role: Colour = Colour.MUTED) -> QIcon:
+    """A Phosphor icon, such as `plus` or `star-fill`. It follows the theme by itself."""
+    return current().icon(name, role)

@@ -1,0 +1,76 @@
+"""Buttons, each with a name that a screen reader can say."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QAbstractButton, QMenu, QPushButton, QToolButton
+
+from studio.ui import theme
+from studio.ui.theme import Colour
+from studio.ui.widgets.labels import plain_tip, plain_title
+from studio.ui.widgets.layout import restyle
+
+Kind = Literal["plain", "primary", "quiet", "link", "danger"]
+Run = Callable[[], object]
+
+_ICON_COLOURS = {"primary": Colour.ON_ACCENT, "link": Colour.ACCENT_TEXT, "danger": Colour.DANGER}
+
+
+class Button(QPushButton):
+    def __init__(self, text: str, run: Run | None = None, *, kind: Kind = "plain", icon: str = "") -> None:
+        super().__init__(plain_title(text))
+        self.setProperty("kind", kind)
+        self.setAutoDefault(False)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        if icon:
+            self.setIcon(theme.icon(icon, _ICON_COLOURS.get(kind, Colour.MUTED)))
+            self.setIconSize(QSize(19, 15))  # The spare width is the only gap that Qt allows before the text.
+        if run:
+            self.clicked.connect(lambda: run())
+
+    def setMenu(self, menu: QMenu) -> None:
+        super().setMenu(menu)
+        restyle(self, menu=True)
+
+
+class IconButton(QToolButton):
+    """An icon alone; `name` is its tooltip and accessible name."""
+
+    def __init__(self, icon: str, name: str, run: Run | None = None) -> None:
+        super().__init__()
+        self.setIcon(theme.icon(icon))
+        self.setIconSize(QSize(16, 16))
+        self.setAccessibleName(name)
+        self.setToolTip(plain_tip(name))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        if run:
+            self.clicked.connect(lambda: run())
+
+
+class Switch(QAbstractButton):
+    """On or off, with immediate effect."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setCheckable(True)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFixedSize(36, 22)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        track = QRectF(self.rect()).adjusted(2, 2, -2, -2)
+        knob = track.height() - 4
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setOpacity(1 if self.isEnabled() else 0.5)
+            painter.setPen(QPen(theme.colour(Colour.TEXT), 1.5) if self.hasFocus() else QPen(Qt.PenStyle.NoPen))
+            painter.setBrush(theme.colour(Colour.ACCENT if self.isChecked() else Colour.BORDER_STRONG))
+            painter.drawRoundedRect(track, track.height() / 2, track.height() / 2)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.colour(Colour.ON_ACCENT))
+            left = track.right() - 2 - knob if self.isChecked() else track.left() + 2
+            painter.drawEllipse(QRectF(left, track.top() + 2, knob, knob))

@@ -1,0 +1,55 @@
+"""Dialogs that a coroutine awaits. `exec()` would stall every other task."""
+
+import asyncio
+
+from PySide6.QtWidgets import QDialog, QLayout, QWidget
+
+from studio.ui import theme
+from studio.ui.theme import GAP, Tone
+from studio.ui.widgets.buttons import Button, Kind
+from studio.ui.widgets.labels import Label
+from studio.ui.widgets.layout import STRETCH, column, row
+
+
+class Dialog(QDialog):
+    """A title, an explanation, any content, and Cancel beside one action. Override `accept` to validate."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        text: str = "",
+        *content: QWidget | QLayout,
+        action: str = "OK",
+        kind: Kind = "primary",
+        cancel: str = "Cancel",
+        width: int = 460,
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAccessibleName(title)
+        self.heading = Label(title, font=theme.title_font(), wrap=True)
+        self.text = Label(text, Tone.MUTED, wrap=True)
+        self.action = Button(action, self.accept, kind=kind)
+        self.buttons = row(STRETCH, margins=(0, GAP, 0, 0))
+        if cancel:
+            self.buttons.addWidget(Button(cancel, self.reject))
+        self.buttons.addWidget(self.action)
+        self.body = column(*content, gap=10)
+        self.setLayout(column(self.heading, self.text, self.body, self.buttons, gap=12, margins=22, grow=self.body))
+        self.text.setVisible(bool(text))
+        self.action.setDefault(True)
+        self.setMinimumWidth(width)
+        self.resize(width, self.heightForWidth(width))
+
+
+async def answer(dialog: QDialog) -> bool:
+    """Show the dialog and wait: was it accepted? Its widgets can be read until the caller next awaits."""
+    finished: asyncio.Future[int] = asyncio.get_running_loop().create_future()
+    dialog.finished.connect(lambda result: finished.done() or finished.set_result(result))
+    dialog.open()
+    try:
+        return await finished == QDialog.DialogCode.Accepted
+    finally:
+        dialog.hide()
+        dialog.deleteLater()

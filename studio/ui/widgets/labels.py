@@ -1,0 +1,55 @@
+"""Labels that never read their text as markup."""
+
+from html import escape
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QFont, QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy
+
+from studio.ui.theme import Tone, text_font
+from studio.ui.widgets.layout import restyle
+
+
+def plain_tip(text: str) -> str:
+    """That text as a tooltip, which Qt would otherwise read as HTML."""
+    return f'<p style="white-space:pre-wrap">{escape(text)}</p>' if text else ""
+
+
+def plain_title(text: str) -> str:
+    """That text for a button, tab or menu item, where `&` would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+class Label(QLabel):
+    def __init__(self, text: str = "", tone: Tone = Tone.PLAIN, *, font: QFont | None = None, wrap: bool = False):
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setText(text)
+        self.setWordWrap(wrap)
+        self.setProperty("tone", tone.value)
+        if font is not None:
+            self.setFont(font)
+
+    def set_tone(self, tone: Tone) -> None:
+        restyle(self, tone=tone)
+
+
+class ElidedLabel(Label):
+    """One line that ends in an ellipsis rather than widen its pane."""
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width() + 1)
+        with QPainter(self) as painter:
+            painter.drawText(area, self.alignment() | Qt.TextFlag.TextSingleLine, text)
+
+
+class Badge(Label):
+    """A short word on a tinted ground, such as `200 OK`."""
+
+    def __init__(self, text: str = "", tone: Tone = Tone.MUTED) -> None:
+        super().__init__(text, tone, font=text_font(0.92, QFont.Weight.DemiBold))
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)

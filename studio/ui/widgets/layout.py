@@ -1,0 +1,51 @@
+"""Rows, columns and the lines between them."""
+
+from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QVBoxLayout, QWidget
+
+from studio.ui.theme import GAP
+
+STRETCH = None
+"""As an item of a row or column, takes the spare room."""
+
+Item = QWidget | QLayout | None
+Margins = int | tuple[int, int, int, int]
+
+
+def row(*items: Item, gap: int = GAP, margins: Margins = 0, grow: Item = None) -> QBoxLayout:
+    """The items side by side; `grow` names the one that takes the spare room."""
+    return _fill(QHBoxLayout(), items, gap, margins, grow)
+
+
+def column(*items: Item, gap: int = GAP, margins: Margins = 0, grow: Item = None) -> QBoxLayout:
+    """The items from top to bottom; `grow` names the one that takes the spare room."""
+    return _fill(QVBoxLayout(), items, gap, margins, grow)
+
+
+def _fill(layout: QBoxLayout, items: tuple[Item, ...], gap: int, margins: Margins, grow: Item) -> QBoxLayout:
+    layout.setSpacing(gap)
+    layout.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
+    for item in items:
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QWidget):
+            layout.addWidget(item, int(item is grow))
+        else:
+            layout.addLayout(item, int(item is grow))
+    return layout
+
+
+class Rule(QFrame):
+    """A hairline across a column."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedHeight(1)
+
+
+def restyle(widget: QWidget, **properties: str | bool) -> None:
+    """Set properties that the style sheet reads, such as `kind="quiet"` or `invalid=True`."""
+    for name, value in properties.items():
+        if widget.property(name) != value:
+            widget.setProperty(name, str(value) if isinstance(value, str) else value)
+            widget.style().unpolish(widget)
+            widget.style().polish(widget)

@@ -1,0 +1,95 @@
+"""What a pane says when it is empty, or has news."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QWidget
+
+from studio.ui import theme
+from studio.ui.theme import GAP, MARGIN, TIGHT, Colour, Tone
+from studio.ui.widgets.buttons import Button, IconButton, Run
+from studio.ui.widgets.labels import Label
+from studio.ui.widgets.layout import STRETCH, column, restyle, row
+
+_MARKS = {
+    Tone.ACCENT: ("info", Colour.ACCENT_TEXT),
+    Tone.SUCCESS: ("check-circle", Colour.SUCCESS),
+    Tone.WARNING: ("warning", Colour.WARNING),
+    Tone.DANGER: ("warning-circle", Colour.DANGER),
+}
+
+
+class Glyph(QWidget):
+    """An icon that is only looked at."""
+
+    def __init__(self, name: str, role: Colour = Colour.MUTED, size: int = 16) -> None:
+        super().__init__()
+        self.setFixedSize(QSize(size, size))
+        self.set_icon(name, role)
+
+    def set_icon(self, name: str, role: Colour = Colour.MUTED) -> None:
+        self._icon = theme.icon(name, role)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self._icon.paint(painter, self.rect())
+
+
+class EmptyState(QWidget):
+    """Fills an empty pane with what to do next."""
+
+    def __init__(self, icon: str, title: str, text: str = "", *buttons: QWidget) -> None:
+        super().__init__()
+        self.glyph = Glyph(icon, Colour.FAINT, 28)
+        self.title = Label(title, font=theme.strong_font(), wrap=True)
+        self.text = Label(text, Tone.MUTED, wrap=True)
+        for label in (self.title, self.text):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        words = QWidget()
+        words.setMaximumWidth(380)
+        words.setLayout(column(self.title, self.text, gap=TIGHT))
+        middle = row(STRETCH, words, STRETCH, gap=0)
+        middle.setStretchFactor(words, 100)
+        actions = row(STRETCH, *buttons, STRETCH, margins=(0, TIGHT, 0, 0))
+        self.setLayout(column(STRETCH, row(STRETCH, self.glyph, STRETCH), middle, actions, STRETCH, margins=MARGIN))
+
+
+class Banner(QFrame):
+    """A line of news with its actions. It is hidden until it has something to say."""
+
+    dismissed = Signal()
+
+    def __init__(self, *, closable: bool = False) -> None:
+        super().__init__()
+        self._glyph = Glyph("info")
+        self.label = Label(wrap=True)
+        self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.label.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.label.setContentsMargins(0, TIGHT, 0, TIGHT)
+        self.buttons: list[Button] = []
+        self._actions = row(gap=0)
+        line = row(self._glyph, self.label, self._actions, margins=(10, TIGHT, GAP - 2, TIGHT), grow=self.label)
+        if closable:
+            line.addWidget(IconButton("x", "Dismiss", self._dismiss))
+        self.setLayout(line)
+        self.hide()
+
+    def say(self, text: str, tone: Tone = Tone.ACCENT, actions: Sequence[tuple[str, Run]] = (), icon: str = "") -> None:
+        mark, role = _MARKS.get(tone, ("info", Colour.MUTED))
+        self._glyph.set_icon(icon or mark, role)
+        self.label.setText(text)
+        self.setAccessibleName(text)
+        restyle(self, tone=tone)
+        for old in self.buttons:
+            old.hide()
+            old.deleteLater()
+        self.buttons = [Button(title, run, kind="link") for title, run in actions]
+        for button in self.buttons:
+            self._actions.addWidget(button)
+        self.show()
+
+    def _dismiss(self) -> None:
+        self.hide()
+        self.dismissed.emit()
