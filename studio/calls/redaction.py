@@ -1,0 +1,135 @@
+"""Masks credentials, however a reply or an error spells them."""
+
+import base64
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from studio.calls.decoding.text import charset, is_text
+from studio.calls.reply import Reply
+from studio.calls.request import MASK
+from studio.output.values import compact, read_json, well_formed
+
+SHORTEST = 8
+"""A shorter credential would match innocent text."""
+
+_ENCODED_MASK = base64.b64encode(MASK.encode()).decode()
+_SHORT_ESCAPES = {"\n": "n", "\r": "r", "\t": "t", "\b": "b", "\f": "f", '"': '"', "/": "/", "'": "'"}
+_OTHER_SPELLINGS = {
+    " ": [r"\+", "%2[bB]"],
+    "+": [" "],
+    "&": ["&amp;"],
+    "<": ["&lt;"],
+    ">": ["&gt;"],
+    '"': ["&quot;", '""'],
+    "'": ["&apos;"],
+    "\\": [r"\\{4}", r"\\{2}"],
+}
+_ALPHANUMERIC = r"(3[0-9]|[46][1-9a-fA-F]|[57][0-9aA])"
+_NEEDLESS_ESCAPE = re.compile(
+    rf"\\\\?u00{_ALPHANUMERIC}|%{_ALPHANUMERIC}|&#x{_ALPHANUMERIC};|&#(4[89]|[5-9][0-9]|1[0-2][0-9]);"
+)
+_NUMERIC = re.compile(r"[-+0-9.eE]+")
+_JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|(-?[0-9][-+0-9.eE]*)')
+_JSON_START = re.compile(r"\s*(?:[\[{]|data:|event:)")
+
+
+class Redactor:
+    def __init__(self, credentials: Iterable[str]) -> None:
+        # The longest first, since one may hold another.
+        self.credentials = sorted({each.strip() for each in credentials if len(each) >= SHORTEST} - {""}, key=len)[::-1]
+
+    def __bool__(self) -> bool:
+        return bool(self.credentials)
+
+    def text(self, text: str) -> str:
+        if not self.credentials:
+            return text
+        text = self._mask(text)
+        # Patterns take letters and digits as written, which makes them fast. The rare text that escapes those is
+        # tried again without, and is changed only if that shows a credential.
+        if "%" in text or "\\" in text or "&" in text:
+            unescaped = _NEEDLESS_ESCAPE.sub(_unescape, text)
+            if unescaped != text and (masked := self._mask(unescaped)) != unescaped:
+                return masked
+        return text
+
+    def value(self, value: Any) -> Any:
+        """Of a JSON value, in names and numbers too."""
+        if not self.credentials:
+            return value
+        text = compact(value)
+        masked = self._document(text, is_json=True)
+        if masked == text:
+            return value
+        try:
+            return read_json(masked)
+        except ValueError:
+            # The credential spanned JSON's own punctuation.
+            return masked
+
+    def reply(self, reply: Reply) -> Reply:
+        """Also mends what is not Unicode in the status line and headers. An untouched body is the same object."""
+        head = "\n".join([reply.reason, *(f"{name}\n{value}" for name, value in reply.headers)])
+        reason, headers = reply.reason, reply.headers
+        if self.text(well_formed(head)) != head:
+            reason = self.text(well_formed(reason))
+            headers = tuple((self.text(well_formed(name)), self.text(well_formed(value))) for name, value in headers)
+        return Reply(reply.status, reason, headers, self._body(reply) if self.credentials else reply.body)
+
+    def _body(self, reply: Reply) -> bytes:
+        body, content_type = reply.body, reply.content_type
+        name = charset(body, content_type) if is_text(body, content_type) else "utf-8"
+        if name != "utf-8":
+            text = body.decode(name, "replace")
+            if (masked := self._document(text, is_json=bool(_JSON_START.match(text)))) != text:
+                body = masked.encode(name, "replace")
+        # This keeps any bytes whole, and finds a credential under a charset that was declared wrongly.
+        text = body.decode(errors="surrogateescape")
+        masked = self._document(text, is_json=bool(_JSON_START.match(text)))
+        return body if masked == text else masked.encode(errors="surrogateescape")
+
+    def _document(self, text: str, *, is_json: bool) -> str:
+        """A JSON number that holds a credential becomes a string first, so that the mask leaves valid JSON."""
+        if is_json and (numeric := [each for each in self.credentials if _NUMERIC.fullmatch(each) and each in text]):
+            text = _JSON_TOKEN.sub(
+                lambda token: f'"{token[1]}"' if token[1] and any(n in token[1] for n in numeric) else token[0], text
+            )
+        return self.text(text)
+
+    def _mask(self, text: str) -> str:
+        for credential in self.credentials:
+            if len(credential) <= len(text):
+                spelled, encoded = _patterns(credential)
+                text = encoded.sub(_ENCODED_MASK, spelled.sub(MASK, text))
+        return text
+
+
+@lru_cache(maxsize=256)
+def _patterns(credential: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """For the credential itself, and for a whole base64 text of it."""
+    encoded = base64.b64encode(credential.encode(errors="replace")).decode()
+    whole = "".join(map(_spellings, encoded)) + "(?![A-Za-z0-9+/])"
+    return re.compile("".join(map(_spellings, credential))), re.compile(whole)
+
+
+def _spellings(character: str) -> str:
+    """Plain, or escaped for a URL, JSON or XML; for the first two, more than once."""
+    if character.isascii() and character.isalnum():
+        return character
+    units = character.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
+    forms = [
+        "".join(f"%(?:25){{0,2}}(?i:{byte:02x})" for byte in character.encode(errors="replace")),
+        "".join(rf"\\{{1,4}}u(?i:{unit})" for unit in units),
+        rf"&#(?:0*{ord(character)}|(?i:x0*{ord(character):x}));",
+        *([rf"\\{{1,7}}{_SHORT_ESCAPES[character]}"] if character in _SHORT_ESCAPES else []),
+        *_OTHER_SPELLINGS.get(character, ()),
+        re.escape(character),
+    ]
+    return f"(?:{'|'.join(forms)})"
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    character = chr(int(escape[4]) if escape[4] else int(escape[1] or escape[2] or escape[3], 16))
+    return character if character.isalnum() else escape[0]

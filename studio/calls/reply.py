@@ -1,0 +1,72 @@
+"""What an API answered."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from studio.calls.decoding import Decoded, Kind, decode, media_type, read_text
+from studio.output.tokens import byte_tokens
+from studio.output.values import well_formed
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    status: int
+    reason: str
+    headers: tuple[tuple[str, str], ...]
+    body: bytes = field(repr=False)
+    """Decompressed."""
+    _decoded: Decoded | None = field(default=None, init=False, repr=False, compare=False)
+
+    @classmethod
+    def from_text(cls, text: str) -> "Reply":
+        """A pasted sample."""
+        return cls(200, "OK", (("Content-Type", "text/plain; charset=utf-8"),), well_formed(text).encode())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A decoded tree costs more to send between processes than to make again."""
+        return Reply, (self.status, self.reason, self.headers, self.body)
+
+    def header(self, name: str) -> str | None:
+        """In any case. The values of a repeated header are joined with commas."""
+        name = name.lower()
+        values = [value for key, value in self.headers if key.lower() == name]
+        return ", ".join(values) if values else None
+
+    @property
+    def status_line(self) -> str:
+        return f"{self.status} {self.reason}".strip()
+
+    @property
+    def content_type(self) -> str:
+        return self.header("content-type") or ""
+
+    @property
+    def media_type(self) -> str:
+        return media_type(self.content_type)
+
+    @property
+    def text(self) -> str:
+        return read_text(self.body, self.content_type)
+
+    @property
+    def tokens(self) -> int:
+        return byte_tokens(len(self.body))
+
+    @property
+    def is_decoded(self) -> bool:
+        return self._decoded is not None
+
+    @property
+    def decoded(self) -> Decoded:
+        """Made on first use, which takes time for a large reply, and kept."""
+        decoded = self._decoded or decode(self.body, self.content_type)
+        object.__setattr__(self, "_decoded", decoded)
+        return decoded
+
+    @property
+    def kind(self) -> Kind:
+        return self.decoded.kind
+
+    @property
+    def value(self) -> Any:
+        return self.decoded.value

@@ -1,0 +1,98 @@
+"""Makes a reply into a result: at once if that is quick, else in a worker."""
+
+import asyncio
+from collections.abc import Hashable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from studio.calls.errors import CallError
+from studio.calls.redaction import Redactor
+from studio.calls.reply import Reply
+from studio.calls.result import Result
+from studio.calls.result_building import build_result, filtered_body
+from studio.calls.workers import WorkerError, Workers
+from studio.output.filters import FilterError
+from studio.output.shape import Shape
+
+if TYPE_CHECKING:
+    from studio.tools.tool import Tool
+
+FILTER_SECONDS = 10
+INLINE_BYTES = 128 << 10
+
+_INLINE_WORK = 1000 * INLINE_BYTES
+_INLINE_CREDENTIALS = 4096
+_READING_SECONDS = 120
+_BYTES_A_SECOND = 4 << 20
+
+
+async def receive(
+    raw: Reply,
+    credentials: Iterable[str],
+    tool: "Tool",
+    arguments: Mapping[str, Any],
+    workers: Workers,
+    *,
+    ceiling: int | None = None,
+    owner: Hashable = None,
+) -> tuple[Reply, Result]:
+    """The reply without those credentials, and its result, cut at the tool's limit or at `ceiling` if that is lower.
+
+    Raises WorkerError if the reply cannot be redacted. Any other fault is in the result.
+    """
+    redactor, owner = Redactor(credentials), owner or tool.slug
+    if redactor and (len(raw.body) > INLINE_BYTES or sum(map(len, redactor.credentials)) > _INLINE_CREDENTIALS):
+        reply = await workers.run(redactor.reply, raw, seconds=_READING_SECONDS, task="Reading the reply", owner=owner)
+    else:
+        reply = redactor.reply(raw)
+    limit = min(tool.definition.result_limit, ceiling or tool.definition.result_limit)
+    return reply, await _build(reply, tool.shape, arguments, limit, redactor, workers, owner)
+
+
+async def reshape(reply: Reply, tool: "Tool", arguments: Mapping[str, Any], workers: Workers) -> Result:
+    """The result that the tool would now make of a redacted reply."""
+    job = reply, tool.shape, arguments, tool.definition.result_limit, Redactor(())
+    if reply.is_decoded and not tool.shape.filter and len(reply.body) > INLINE_BYTES:
+        return await asyncio.to_thread(build_result, *job)
+    return await _build(*job, workers, tool.slug)
+
+
+async def filtered(reply: Reply, tool: "Tool", arguments: Mapping[str, Any], workers: Workers) -> Reply:
+    """The reply as the tool's fields read it: with the jq filter's output as its body. Raises CallError."""
+    if not tool.shape.filter:
+        return reply
+    job = reply, tool.shape, _read_by_filter(tool.shape, arguments)
+    try:
+        body = await workers.run(filtered_body, *job, seconds=_seconds(reply), task="The jq filter", owner=tool.slug)
+    except FilterError as error:
+        raise CallError(str(error)) from None
+    headers = [header for header in reply.headers if header[0].lower() != "content-type"]
+    return Reply(reply.status, reply.reason, (*headers, ("Content-Type", "application/json")), body)
+
+
+async def _build(
+    reply: Reply,
+    shape: Shape,
+    arguments: Mapping[str, Any],
+    limit: int,
+    redactor: Redactor,
+    workers: Workers,
+    owner: Hashable,
+) -> Result:
+    filters = shape.filter and 200 <= reply.status < 300
+    if not filters and len(reply.body) <= INLINE_BYTES and len(reply.body) * shape.weight <= _INLINE_WORK:
+        return build_result(reply, shape, arguments, limit, redactor)
+    task, seconds = ("The jq filter", _seconds(reply)) if filters else ("Reading the reply", _READING_SECONDS)
+    job = reply, shape, _read_by_filter(shape, arguments), limit, redactor
+    try:
+        return await workers.run(build_result, *job, seconds=seconds, task=task, owner=owner)
+    except WorkerError as error:
+        return Result.failure(f"The API answered {reply.status_line}. {error}")
+
+
+def _seconds(reply: Reply) -> float:
+    """The filter's own time, and that of decoding a large reply for it."""
+    return FILTER_SECONDS + len(reply.body) // _BYTES_A_SECOND
+
+
+def _read_by_filter(shape: Shape, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: arguments[name] for name in shape.filter.inputs if name in arguments} if shape.filter else {}

@@ -1,0 +1,46 @@
+"""A worker's own side: it runs one pickled job after another until its parent closes the pipe."""
+
+import faulthandler
+import os
+import pickle
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+_GRACE_SECONDS = 5
+
+
+def serve() -> None:
+    with open(0, "rb") as jobs, open(os.dup(1), "wb") as answers, suppress(EOFError, BrokenPipeError):
+        os.dup2(2, 1)
+        os.environ.clear()
+        # Without a HOME, jq asks the system for one, and reads the .jq file there.
+        os.environ["HOME"] = os.devnull
+        _limit_memory(pickle.load(jobs))
+        answer: object = "ready"
+        while True:
+            pickle.dump(answer, answers)
+            answers.flush()
+            del answer
+            answer = _run(*pickle.load(jobs))
+
+
+def _run(function: Callable[..., object], arguments: tuple[object, ...], seconds: float) -> tuple[bool, object]:
+    # The parent keeps the limits. Should it be killed, this timer, which needs no GIL, still ends a runaway job.
+    faulthandler.dump_traceback_later(seconds + _GRACE_SECONDS, exit=True, file=2)
+    try:
+        return True, function(*arguments)
+    except Exception as error:
+        return False, error.with_traceback(None)
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _limit_memory(limit: int) -> None:
+    """Only Linux enforces this. It stops a job that grows faster than the parent looks."""
+    if sys.platform == "linux":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        with suppress(ValueError):  # A lower limit is in force already.
+            resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))

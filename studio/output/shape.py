@@ -1,0 +1,235 @@
+"""What a tool keeps of a reply, compiled once from its definition."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from studio.output.filters import Filter, FilterError, compile_filter
+from studio.output.paths import EVERY, MISSING, Location, Path, PathError, leaves, locations, parse_path, resolve
+from studio.output.pruning import Keep, Schema, schema_faults
+from studio.output.transforms import Change, read_transform
+from studio.output.values import json_type
+
+if TYPE_CHECKING:
+    # Workers load this module, and start in a third of the time without pydantic.
+    from studio.output.fields import OutputField
+
+WARNINGS = "_warnings"
+WHOLE = "result"
+"""The name under which `outputSchema` gives a reply that is not an object."""
+
+Fault = tuple[Location, str]
+Found = dict[tuple[str, ...], str | None]
+
+
+class ShapeError(Exception):
+    def __init__(self, faults: Iterable[Fault]) -> None:
+        self.faults = list(faults)
+        super().__init__("\n".join(message for _, message in self.faults))
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    names: tuple[str, ...]
+    """Its own name, after those of the fields whose records it is in."""
+    written: str
+    path: Path
+    from_headers: bool
+    members: tuple["Field", ...]
+    change: Change | None
+    default: Any
+
+    @property
+    def name(self) -> str:
+        return self.names[-1]
+
+
+@dataclass(slots=True)
+class Picked:
+    """The values taken from one reply."""
+
+    values: dict[str, Any] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    found: Found = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    fields: tuple[Field, ...] = ()
+    primary: str | None = None
+    keep: Keep | None = field(default=None, compare=False)
+    error_when: tuple[tuple[str, Path], ...] | None = None
+    filter: Filter | None = None
+    listed_schema: Schema | None = None
+    """For clients, which reject a result that breaks it: it promises only what holds whatever the API sends."""
+    uncovers: bool = False
+    """Its transforms can make text that the reply did not show."""
+    weight: int = 0
+    """The length of its definition, which bounds the work that it does for each byte of a reply."""
+
+    def pick(self, value: Any, headers: Mapping[str, str], *, xml: bool = False) -> Picked:
+        """Takes MISSING for a reply without a value, and header names in lower case. Raises MemberMissing."""
+        if self.keep:
+            return _prune(self.keep, value)
+        picking = _Picking(headers, xml)
+        taken = {each.name: picking.take(each, value) for each in self.fields}
+        lost = [each for each in self.fields if taken[each.name] is MISSING]
+        warnings = list(picking.warnings.values())
+        if len(lost) == len(self.fields) > 1:
+            warnings.append(f"No field was found in the reply, so each has its default. {_outline(value)}")
+        elif lost := [each for each in lost if each.name == self.primary or len(self.fields) == 1]:
+            where = f"`{lost[0].name}` was not found at `{lost[0].written}`"
+            warnings.append(f"The field {where}, so it has its default. {_outline(value)}")
+        values = {each.name: _or_default(taken[each.name], each) for each in self.fields}
+        return Picked(values, warnings, picking.found)
+
+
+class _Picking:
+    def __init__(self, headers: Mapping[str, str], xml: bool) -> None:
+        self._headers, self._xml = headers, xml
+        self.warnings: dict[tuple[str, ...], str] = {}
+        self.found: Found = {}
+
+    def take(self, field: Field, source: Any) -> Any:
+        source = self._headers if field.from_headers else source
+        value = resolve(field.path, source, xml=self._xml)
+        if self.found.get(field.names) in (None, "null"):
+            self._note(field, source, value)
+        if value is MISSING or value is None:
+            return value
+        if field.members:
+            value = self._records(field.members, value)
+        try:
+            return field.change.apply(value) if field.change else value
+        except ValueError as reason:
+            failed = f"`{field.change and field.change.name}` cannot apply to the field `{'.'.join(field.names)}`"
+            self.warnings[field.names] = f"The transform {failed}: {reason}. It has its default."
+            return field.default
+
+    def _records(self, members: tuple[Field, ...], value: Any) -> Any:
+        if isinstance(value, list):
+            return [None if item is None else self._records(members, item) for item in value]
+        return {member.name: _or_default(self.take(member, value), member) for member in members}
+
+    def _note(self, field: Field, source: Any, value: Any) -> None:
+        """A path through lists has the type of its first value that is not null. Empty lists show nothing."""
+        if EVERY in field.path and value is not MISSING:
+            if next(leaves(value, field.path), MISSING) is MISSING:
+                return
+            nothing = None if next(locations(field.path, source), None) else MISSING
+            value = next((leaf for leaf in leaves(value, field.path) if leaf is not None), nothing)
+        if value is MISSING:
+            self.found.setdefault(field.names, None)
+        else:
+            self.found[field.names] = json_type(value)
+
+
+def _or_default(value: Any, field: Field) -> Any:
+    return field.default if value is MISSING else value
+
+
+def _outline(value: Any) -> str:
+    if isinstance(value, dict) and value:
+        names = ", ".join(name[:40] for name, _ in zip(value, range(12), strict=False))
+        return f"The reply's members are: {names}{', …' if len(value) > 12 else ''}."
+    if value is MISSING or value == {} or value == []:
+        return "The reply holds no data."
+    return f"The reply is {'a list' if isinstance(value, list) else 'one plain value'}."
+
+
+def _prune(keep: Keep, value: Any) -> Picked:
+    kept = keep.apply(None if value is MISSING else value)
+    if not isinstance(kept, dict):
+        kept = {} if keep.members and not isinstance(kept, list) else {WHOLE: kept}
+    lost = [] if kept or not keep.members else [f"No member of outputSchema was found in the reply. {_outline(value)}"]
+    found: Found = {(name,): json_type(kept[name]) if name in kept else None for name in keep.members}
+    return Picked({name: member for name, member in kept.items() if name != WARNINGS}, lost, found)
+
+
+def compile_shape(
+    fields: Sequence["OutputField"],
+    schema: Schema | None,
+    error_when: Sequence[str] | None,
+    program: str | None,
+    inputs: Collection[str],
+) -> Shape:
+    """Raises ShapeError with every fault. `fields`, if there are any, take the place of `schema`."""
+    faults: list[Fault] = []
+    compiled = _compile_fields(fields, ("output_fields",), (), faults)
+    failures = [(text, _path(text, ("error_when", index), faults)) for index, text in enumerate(error_when or ())]
+    schema = None if fields else schema
+    faults += [(("outputSchema", *at), message) for at, message in schema_faults(schema or {})]
+    jq_filter = None
+    try:
+        jq_filter = compile_filter(program, inputs) if program and program.strip() else None
+    except FilterError as error:
+        faults.append((("curl",), str(error)))
+    if faults:
+        raise ShapeError(faults)
+    keep = Keep(schema, [(schema, True)]) if schema else None
+    return Shape(
+        fields=compiled,
+        primary=next((each.name for each in fields if each.primary), None),
+        keep=keep,
+        error_when=None if error_when is None else tuple(failures),
+        filter=jq_filter,
+        listed_schema=_listed_schema(compiled, keep),
+        uncovers=_uncovers(compiled),
+        weight=len(repr((compiled, schema, error_when))),
+    )
+
+
+def _compile_fields(
+    fields: Sequence["OutputField"], at: Location, outer: tuple[str, ...], faults: list[Fault]
+) -> tuple[Field, ...]:
+    compiled: dict[str, Field] = {}
+    for index, each in enumerate(fields):
+        here, names = (*at, index), (*outer, each.name)
+        if not each.name.strip():
+            faults.append(((*here, "name"), f"The output field for `{each.path}` needs a name."))
+        elif each.name == WARNINGS:
+            faults.append(((*here, "name"), f"The name `{WARNINGS}` is kept for warnings. Give the field another."))
+        elif each.name in compiled:
+            faults.append(((*here, "name"), f"Two output fields are named `{each.name}`. Rename one."))
+        change = None
+        try:
+            change = read_transform(each.transform) if each.transform else None
+        except ValueError as error:
+            faults.append(((*here, "transform"), str(error)))
+        from_headers, header = each.source == "headers", each.path.strip().lower()
+        path = ((header,) if header else ()) if from_headers else _path(each.path, (*here, "path"), faults)
+        members = _compile_fields(each.fields or (), (*here, "fields"), names, faults)
+        compiled[each.name] = Field(names, each.path, path, from_headers, members, change, each.default)
+    return tuple(compiled.values())
+
+
+def _path(text: str, at: Location, faults: list[Fault]) -> Path:
+    try:
+        return parse_path(text)
+    except PathError as error:
+        faults.append((at, str(error)))
+        return ()
+
+
+def _uncovers(fields: Iterable[Field]) -> bool:
+    return any((each.change and each.change.transform.uncovers) or _uncovers(each.members) for each in fields)
+
+
+def _listed_schema(fields: Sequence[Field], keep: Keep | None) -> Schema | None:
+    properties: dict[str, Schema] = {each.name: _listed_field(each) for each in fields}
+    if keep:
+        properties = {
+            name: {"description": member.description} if member.description else {}
+            for name, member in keep.members.items()
+        }
+    elif not fields:
+        return None
+    return {"type": "object", "properties": properties | {WARNINGS: {"type": "array", "items": {"type": "string"}}}}
+
+
+def _listed_field(field: Field) -> Schema:
+    gives = field.change.transform.gives if field.change else None
+    if not gives or gives == "array":
+        return {}
+    default = gives if gives == "integer" and type(field.default) is int else json_type(field.default)
+    return {"type": list(dict.fromkeys([gives, default, "null"]))}
