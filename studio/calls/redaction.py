@@ -1,10 +1,12 @@
 """Masks credentials, however a reply or an error spells them."""
 
 import base64
+import json
 import re
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
+from urllib.parse import quote
 
 from studio.calls.decoding.text import charset, is_text
 from studio.calls.reply import Reply
@@ -24,7 +26,7 @@ _OTHER_SPELLINGS = {
     ">": ["&gt;"],
     '"': ["&quot;", '""'],
     "'": ["&apos;"],
-    "\\": [r"\\{4}", r"\\{2}"],
+    "\\": [r"\\{2}"],
 }
 _ALPHANUMERIC = r"(3[0-9]|[46][1-9a-fA-F]|[57][0-9aA])"
 _NEEDLESS_ESCAPE = re.compile(
@@ -101,17 +103,29 @@ class Redactor:
     def _mask(self, text: str) -> str:
         for credential in self.credentials:
             if len(credential) <= len(text):
-                spelled, encoded = _patterns(credential)
-                text = encoded.sub(_ENCODED_MASK, spelled.sub(MASK, text))
+                for pattern, mask in _patterns(credential):
+                    text = pattern.sub(mask, text)
         return text
 
 
 @lru_cache(maxsize=256)
-def _patterns(credential: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """For the credential itself, and for a whole base64 text of it."""
+def _patterns(credential: str) -> list[tuple[re.Pattern[str], str]]:
+    """What to look for, and what to put in its place."""
+    patterns = [("".join(map(_spellings, credential)), MASK)]
+    if re.search(r'[\\"%&]', credential):
+        # That pattern never backtracks, so it misreads a credential whose own characters look like escapes.
+        escaped = json.dumps(credential)[1:-1]
+        forms = (
+            json.dumps(escaped)[1:-1],
+            escaped,
+            compact(credential)[1:-1],
+            quote(credential, safe="", errors="replace"),
+            credential,
+        )
+        patterns.append(("|".join(map(re.escape, forms)), MASK))
     encoded = base64.b64encode(credential.encode(errors="replace")).decode()
-    whole = "".join(map(_spellings, encoded)) + "(?![A-Za-z0-9+/])"
-    return re.compile("".join(map(_spellings, credential))), re.compile(whole)
+    patterns.append(("".join(map(_spellings, encoded)) + "(?![A-Za-z0-9+/])", _ENCODED_MASK))
+    return [(re.compile(pattern), mask) for pattern, mask in patterns]
 
 
 def _spellings(character: str) -> str:
@@ -127,7 +141,7 @@ def _spellings(character: str) -> str:
         *_OTHER_SPELLINGS.get(character, ()),
         re.escape(character),
     ]
-    return f"(?:{'|'.join(forms)})"
+    return f"(?>{'|'.join(forms)})"
 
 
 def _unescape(escape: re.Match[str]) -> str:

@@ -20,7 +20,7 @@ FILTER_SECONDS = 10
 INLINE_BYTES = 128 << 10
 
 _INLINE_WORK = 1000 * INLINE_BYTES
-_INLINE_CREDENTIALS = 4096
+_INLINE_SEARCH = 128 * INLINE_BYTES
 _READING_SECONDS = 120
 _BYTES_A_SECOND = 4 << 20
 
@@ -40,7 +40,8 @@ async def receive(
     Raises WorkerError if the reply cannot be redacted. Any other fault is in the result.
     """
     redactor, owner = Redactor(credentials), owner or tool.slug
-    if redactor and (len(raw.body) > INLINE_BYTES or sum(map(len, redactor.credentials)) > _INLINE_CREDENTIALS):
+    sought = sum(map(len, redactor.credentials))
+    if sought and (len(raw.body) > INLINE_BYTES or (len(raw.body) + sought) * sought > _INLINE_SEARCH):
         reply = await workers.run(redactor.reply, raw, seconds=_READING_SECONDS, task="Reading the reply", owner=owner)
     else:
         reply = redactor.reply(raw)

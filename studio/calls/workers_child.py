@@ -11,7 +11,7 @@ _GRACE_SECONDS = 5
 
 
 def serve() -> None:
-    with open(0, "rb") as jobs, open(os.dup(1), "wb") as answers, suppress(EOFError, BrokenPipeError):
+    with os.fdopen(0, "rb") as jobs, os.fdopen(os.dup(1), "wb") as answers, suppress(EOFError, BrokenPipeError):
         os.dup2(2, 1)
         os.environ.clear()
         # Without a HOME, jq asks the system for one, and reads the .jq file there.
