@@ -1,0 +1,1 @@
+"""The command editor, with its suggestions and fixes."""

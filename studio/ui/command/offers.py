@@ -1,0 +1,146 @@
+"""What the editor has to say about the command, and what it offers to do."""
+
+from collections.abc import Callable, Coroutine, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from studio.curl.command import Example, Role, Variable
+from studio.curl.edits import example_at
+from studio.curl.source import Diagnostic, Severity, Span
+from studio.ui.command import changes
+from studio.ui.document import Document
+from studio.ui.inputs.kinds import in_words
+from studio.ui.theme import Tone
+
+MAKE_INPUT = "Make input"
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    title: str
+    run: Callable[[], Coroutine[Any, Any, object] | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """About one place in the command. The likeliest offer comes first."""
+
+    text: str
+    span: Span
+    offers: tuple[Offer, ...] = ()
+    tone: Tone = Tone.MUTED
+
+
+class Adviser:
+    """Remarks on the document's present command. `parent` is the parent of any dialog."""
+
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        self._parent, self._document = parent, document
+
+    def keys(self) -> list[Span]:
+        """The credentials that are still typed into the command."""
+        return [key.span for key in self._document.session.bench.keys.typed(self._document.command)]
+
+    def notices(self) -> list[Remark]:
+        """What wants attention before Send, the most pressing first."""
+        command = self._document.command
+        if not command.text.strip():
+            return []
+        unset = {found.name: found for found in reversed(command.variables) if self._is_unset(found)}
+        return [
+            *(self._fault(found) for found in command.errors),
+            *(self._unset(found) for found in reversed(unset.values())),
+            *(self._stand_in(found) for found in command.examples if found.stand_in),
+            *(self._key(span) for span in self.keys()),
+            *(self._fault(found) for found in command.diagnostics if found.severity is Severity.WARNING),
+        ]
+
+    def suggestions(self) -> Iterator[Remark]:
+        for example in self._document.command.examples:
+            if not example.stand_in:
+                offer = Offer(f"Make input {example.name}", partial(changes.make_input, self._document, example))
+                yield Remark(f"{example.name}: {in_words(example.value)}", example.span, (offer,))
+
+    def at(self, span: Span) -> Remark | None:
+        """What is under the caret, or selected."""
+        command = self._document.command
+        if variable := next((found for found in command.variables if found.span.holds(span)), None):
+            return self._variable(variable)
+        example = example_at(command, span)
+        replaced = example.span if example else span
+        # A key never becomes an input, whose example would keep it in the file.
+        if key := next((key for key in self.keys() if key.holds(span) or key.overlaps(replaced)), None):
+            return Remark("A key, typed into the command", key, self._key(key).offers)
+        return self._example(example) if example else None
+
+    def _is_unset(self, variable: Variable) -> bool:
+        return variable.role is Role.SECRET and variable.name not in self._document.secret_names
+
+    def _fault(self, found: Diagnostic) -> Remark:
+        offers = (Offer(found.fix.label, partial(changes.apply_fix, self._document, found.fix)),) if found.fix else ()
+        return Remark(
+            found.message, found.span, offers, Tone.DANGER if found.severity is Severity.ERROR else Tone.WARNING
+        )
+
+    def _key(self, span: Span) -> Remark:
+        text = "This looks like a key. It moves to your keyring when you send or save."
+        return Remark(text, span, (Offer("Move it now", self._document.move_keys),), Tone.ACCENT)
+
+    def _unset(self, variable: Variable) -> Remark:
+        document, name = self._document, variable.name
+        secret = partial(document.ask_secret, name)
+        as_input = partial(changes.turn_into_input, document, variable)
+        if not variable.shell:
+            offers = (Offer("Enter the key…", secret), Offer(MAKE_INPUT, as_input), self._keep(variable))
+            return Remark(f"{name} is where your key goes.", variable.span, offers, Tone.ACCENT)
+        roles = {
+            Role.SECRET: Offer("A secret", secret),
+            Role.VALUE: Offer("A workspace value", partial(changes.ask_for_value, self._parent, document, name)),
+            Role.INPUT: Offer("An input", as_input),
+        }
+        choices = (roles.pop(variable.likely_role), *roles.values(), self._keep(variable))
+        return Remark(f"What is ${name}?", variable.span, choices, Tone.ACCENT)
+
+    def _stand_in(self, example: Example) -> Remark:
+        written = str(example.value)
+        offers = (
+            *self._conversions(example),
+            Offer("Make workspace value…", partial(changes.make_value, self._parent, self._document, example)),
+            Offer("Keep as text", partial(changes.keep_literal, self._document, written.strip("{<>}"))),
+        )
+        text = f"{in_words(written)} looks like a stand-in from the docs. Type the real value, or:"
+        return Remark(text, example.span, offers, Tone.WARNING)
+
+    def _example(self, example: Example) -> Remark:
+        if example.stand_in:
+            return Remark(in_words(example.value), example.span, self._stand_in(example).offers)
+        return Remark(f"{example.name}: {in_words(example.value)}", example.span, self._conversions(example))
+
+    def _conversions(self, example: Example) -> tuple[Offer, ...]:
+        return (
+            Offer(MAKE_INPUT, partial(changes.make_input, self._document, example)),
+            Offer("Make secret", partial(changes.make_secret, self._document, example)),
+        )
+
+    def _variable(self, variable: Variable) -> Remark:
+        document, name, keep = self._document, variable.name, self._keep(variable)
+        as_input = Offer(MAKE_INPUT, partial(changes.turn_into_input, document, variable))
+        if variable.role is Role.INPUT:
+            rename = Offer("Rename…", partial(changes.ask_to_rename, self._parent, document, name))
+            as_secret = Offer("Make secret", partial(changes.turn_into_secret, document, variable))
+            return Remark(f"Input {name}", variable.span, (rename, as_secret, keep))
+        if variable.role is Role.VALUE:
+            change = Offer("Change…", partial(changes.ask_for_value, self._parent, document, name))
+            return Remark(f"{name} is {in_words(document.values[name])}", variable.span, (change, as_input, keep))
+        if self._is_unset(variable):
+            return Remark(f"{name} is not set", variable.span, self._unset(variable).offers)
+        return Remark(
+            f"Secret {name}", variable.span, (Offer("Replace…", partial(document.ask_secret, name)), as_input)
+        )
+
+    def _keep(self, variable: Variable) -> Offer:
+        name = changes.written_name(self._document.command, variable)
+        return Offer("Keep as text", partial(changes.keep_literal, self._document, name))

@@ -1,0 +1,216 @@
+"""The Command pane: the editor, tied to the document."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QWidget
+
+from studio.curl.command import Command
+from studio.curl.source import Span
+from studio.local.errors import LocalError
+from studio.ui import theme
+from studio.ui.command import changes
+from studio.ui.command.bars import ChipBar, NoticeBar, add_offers
+from studio.ui.command.editor import CommandEditor
+from studio.ui.command.offers import MAKE_INPUT, Adviser, Offer, Remark
+from studio.ui.command.painting import Painter
+from studio.ui.document import Change, Document
+from studio.ui.inputs.page import chain_tabs
+from studio.ui.tasks import spawn
+from studio.ui.theme import MARGIN, TIGHT, Tone
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.layout import column, row
+
+_READ_AT_ONCE = 2_000
+"""A longer command is read when typing pauses, and off the window's thread."""
+_PAUSE_MS = 200
+
+
+class CommandPane(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._adviser = Adviser(self, document)
+        self._advised: Command | None = None
+        self._held: str | None = None
+        """The undo label of text that the document has not been given yet."""
+        self._pointing = False
+        """The user put the caret where it is, rather than typed up to there."""
+
+        self.editor = CommandEditor()
+        self._painter = Painter(self.editor.document())
+        self._notice, self._chips = NoticeBar(self._take), ChipBar(self._take)
+        self._add_action(MAKE_INPUT, "Ctrl+I", self._make_input)
+        self._add_action(
+            "Fixes at the caret…", "Alt+Return", lambda: self._pop_up(self.editor.cursorRect().bottomLeft())
+        )
+        menu = QMenu(self)
+        menu.addAction(self._add_action("Tidy into several lines", "Ctrl+Shift+F", partial(self._tidy_up, True)))
+        menu.addAction(self._add_action("Tidy into one line", "", partial(self._tidy_up, False)))
+        self._tidy = Button("Tidy", kind="quiet")
+        self._tidy.setMenu(menu)
+        foot = row(self._chips, self._tidy, grow=self._chips, gap=TIGHT)
+        margins = (MARGIN, TIGHT, MARGIN, TIGHT)
+        self.setLayout(column(self.editor, self._notice, foot, grow=self.editor, gap=TIGHT + 2, margins=margins))
+        self.editor.setMinimumHeight(56)
+        self.setFocusProxy(self.editor)
+
+        self._pause = QTimer(self, singleShot=True)
+        self._pause.timeout.connect(self._paused)
+        self.editor.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.editor.customContextMenuRequested.connect(self._context_menu)
+        self.editor.edited.connect(self._typed)
+        self.editor.pointed.connect(self._pointed)
+        self._chips.pointed.connect(self._tint)
+        self._notice.wanted.connect(self._reveal)
+        document.settling.connect(self._hand_over)
+        document.changed.connect(self._follow)
+        document.revealed.connect(self._reveal)
+        theme.current().changed.connect(self._repaint)
+        self.editor.set_text(document.definition.curl)
+        self._paint()
+        self._advise()
+
+    def _add_action(self, title: str, shortcut: str, run: Callable[[], None]) -> QAction:
+        action = QAction(title, self)
+        action.setShortcut(QKeySequence(shortcut))
+        action.triggered.connect(lambda: run())
+        self.addAction(action)
+        return action
+
+    def _typed(self) -> None:
+        self._pointing = False
+        self._tint(None)
+        self._held = "Paste" if self.editor.pasting or self._held == "Paste" else "Type"
+        if self.editor.document().characterCount() <= _READ_AT_ONCE:
+            self._hand_over()
+        if self._held or not self.editor.pasting:
+            self._pause.start(0 if self.editor.pasting else _PAUSE_MS)
+
+    def _paused(self) -> None:
+        if self._held:
+            spawn(self, self._read_long())
+        else:
+            self._advise()
+
+    async def _read_long(self) -> None:
+        text = self.editor.text()
+        await self._document.read_ahead(text)
+        if text == self.editor.text():
+            self._hand_over()
+            self._advise()
+
+    def _hand_over(self) -> None:
+        if label := self._held:
+            self._held = None
+            self._document.edit(label, self, merge=label == "Type", curl=self.editor.text())
+            self.editor.set_text(self._document.definition.curl)
+            self._paint()
+            if label == "Paste":
+                self._advise()
+
+    def _follow(self, change: Change) -> None:
+        if change.by is not self and not self._held and self._document.command is not self._advised:
+            self.editor.set_text(self._document.definition.curl)
+            self._paint()
+            self._advise()
+        elif change.by is None and not self._held:
+            self._advise()
+
+    def _paint(self) -> None:
+        self._painter.paint(self._document.command, self._adviser.keys())
+
+    def _repaint(self) -> None:
+        self._painter.forget()
+        if not self._held:
+            self._paint()
+            self._tint(None)
+
+    def _pointed(self) -> None:
+        self._pointing = True
+        if not self._held:
+            self._advise()
+
+    def _here(self) -> Remark | None:
+        return self._adviser.at(self.editor.span_of(self.editor.textCursor()))
+
+    def _advise(self) -> None:
+        command = self._advised = self._document.command
+        caret = self.editor.span_of(self.editor.textCursor()) if self._pointing else None
+        self._notice.show_notices(self._adviser.notices(), caret)
+        if caret and (here := self._adviser.at(caret)):
+            self._chips.show_remark(here)
+        else:
+            hint = "Select any text to make it an input" if command.template else ""
+            self._chips.show_suggestions(self._adviser.suggestions(), hint)
+        self._tint(None)
+        self._tidy.setEnabled(command.template is not None)
+        chain_tabs(self.editor, self)
+
+    def _tint(self, span: Span | None) -> None:
+        """That span, else the value at the caret."""
+        if span is None and self._pointing and not self.editor.textCursor().hasSelection():
+            here = self._here()
+            span = (
+                here.span if here and not any(here.span == v.span for v in self._document.command.variables) else None
+            )
+        self.editor.point_at(span)
+
+    def _take(self, offer: Offer) -> None:
+        """An offer's spans belong to the command that it was made for, so it lapses once that has been edited."""
+        self._hand_over()
+        if self._advised is None or self._advised.text != self._document.command.text:
+            self._advise()
+            return
+        self.editor.setFocus()
+        if work := offer.run():
+            spawn(self, self._finish(work))
+
+    async def _finish(self, work: Awaitable[object]) -> None:
+        try:
+            await work
+        except LocalError as error:
+            self._notice.say(str(error), Tone.DANGER)
+
+    def _offers_here(self) -> list[Offer]:
+        self._hand_over()
+        self._pointed()
+        caret = self.editor.span_of(self.editor.textCursor())
+        remarks = [*(found for found in self._adviser.notices() if found.span.holds(caret)), self._here()]
+        return list({offer.title: offer for found in remarks if found for offer in found.offers}.values())
+
+    def _make_input(self) -> None:
+        if offer := next((found for found in self._offers_here() if found.title in (MAKE_INPUT, "An input")), None):
+            self._take(offer)
+        else:
+            self._chips.show_suggestions((), "First click a value in the command, or select part of one")
+
+    def _tidy_up(self, lines: bool) -> None:
+        self._hand_over()
+        if self._document.command.template:
+            changes.tidy_command(self._document, lines=lines)
+
+    def _context_menu(self, point: QPoint) -> None:
+        if not self.editor.textCursor().hasSelection():
+            self.editor.setTextCursor(self.editor.cursorForPosition(point))
+        self._pop_up(point)
+
+    def _pop_up(self, point: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        add_offers(menu, self._offers_here(), self._take)
+        menu.addSeparator()
+        selected = self.editor.textCursor().hasSelection()
+        menu.addAction("Cut", self.editor.cut).setEnabled(selected)
+        menu.addAction("Copy", self.editor.copy).setEnabled(selected)
+        menu.addAction("Paste", self.editor.paste)
+        menu.addAction("Select all", self.editor.selectAll)
+        menu.popup(self.editor.viewport().mapToGlobal(point))
+        menu.setActiveAction(menu.actions()[0])
+
+    def _reveal(self, target: object) -> None:
+        if isinstance(target, Span):
+            self.editor.setTextCursor(self.editor.cursor_over(target))
+            self.editor.setFocus()

@@ -1,0 +1,1 @@
+"""A tool's inputs: the form that tries them, and the editor of their schema."""

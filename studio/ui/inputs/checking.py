@@ -1,0 +1,21 @@
+"""The form's values, judged one by one by the check that a call makes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from studio.calls.arguments import check_arguments
+from studio.calls.errors import ArgumentError
+from studio.tools.definition import Schema
+
+
+def faults_of(schema: Schema, arguments: Mapping[str, Any]) -> dict[str, str]:
+    """A message for each value that would be refused. It imports no Qt, so that a worker can run it."""
+    definitions = {key: schema[key] for key in ("type", "properties", "$defs", "definitions") if key in schema}
+    faults = {}
+    for name, value in arguments.items():
+        try:
+            check_arguments(definitions, {name: value})
+        except ArgumentError as error:
+            if error.argument == name:
+                faults[name] = str(error)
+    return faults

@@ -1,0 +1,63 @@
+"""What the visual editor's controls read and write."""
+
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from studio.curl.command import Place, Role
+from studio.tools.definition import Schema
+from studio.ui.document import Document
+from studio.ui.inputs.kinds import UNSET, Kind, converted, kind_of, own_keys, retyped
+from studio.ui.inputs.schema_edits import Path, at, whole_schema, with_part
+
+
+class SchemaDraft(QObject):
+    """The document's schema by path, with the editor's own state. Every change goes straight to the document."""
+
+    edited = Signal()
+    reshaped = Signal()
+    """Other controls are needed now."""
+
+    def __init__(self, document: Document, parent: QObject) -> None:
+        super().__init__(parent)
+        self.document = document
+        self.expanded: set[Path] = set()
+        self._earlier: dict[tuple[Path, Kind], Schema] = {}
+
+    def at(self, path: Path) -> Schema:
+        return at(whole_schema(self.document), path)
+
+    def places(self, path: Path) -> set[Place]:
+        """Where in the request that input lands; nowhere for a part of one."""
+        variables = self.document.command.variables
+        return {found.place for found in variables if found.role is Role.INPUT and path[1:] == (found.name,)}
+
+    def put(self, label: str, path: Path, value: Any, *, typed: bool = False) -> None:
+        """`typed` joins a run of changes to one place into one undo step."""
+        schema = with_part(whole_schema(self.document), path, value)
+        self.document.edit(label, self, merge=typed, input_schema=schema)
+        self.edited.emit()
+
+    def reshape(self, label: str, path: Path, value: Any) -> None:
+        self.put(label, path, value)
+        self.reshaped.emit()
+
+    def retype(self, path: Path, kind: Kind) -> None:
+        """Coming back to a kind brings back its settings, so that browsing the kinds loses nothing."""
+        old = self.at(path)
+        if kind is kind_of(old):
+            return
+        self._earlier[path, kind_of(old)] = old
+        new = retyped(old, kind)
+        new |= {key: kept for key, kept in self._earlier.get((path, kind), {}).items() if key in own_keys(kind)}
+        if kind in (Kind.CHOICE, Kind.LIST, Kind.GROUP):
+            self.expanded.add(path)
+        self.put("Change the type", path, new)
+        arguments = self.document.arguments
+        if len(path) == 2 and (value := converted(arguments.get(path[1], UNSET), new)) is not UNSET:
+            self.document.set_arguments({**arguments, path[1]: value})
+        self.reshaped.emit()
+
+    def toggle(self, path: Path) -> None:
+        self.expanded ^= {path}
+        self.reshaped.emit()

@@ -1,0 +1,241 @@
+"""Controls for one plain value each. Any of them can be unset, which is not the same as empty."""
+
+import json
+import re
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QTextOption, QWheelEvent
+from PySide6.QtWidgets import QButtonGroup, QComboBox, QLineEdit, QRadioButton, QSizePolicy, QWidget
+
+from studio.tools.definition import Schema
+from studio.ui import theme
+from studio.ui.inputs.kinds import UNSET, in_words, listed, parsed, spelled
+from studio.ui.theme import MARGIN, Tone
+from studio.ui.widgets.code import CodeEdit
+from studio.ui.widgets.labels import ElidedLabel
+from studio.ui.widgets.layout import restyle, row
+
+LINE_HEIGHT = 28
+_MOST_LINES = 6
+_LONGEST_SHOWN = 20_000
+
+
+class Field(QWidget):
+    """`edited` fires for the user's changes alone; `entered` when they press Enter."""
+
+    edited = Signal()
+    entered = Signal()
+
+    empty: Any = UNSET
+    """The empty value of this kind, if it has one."""
+
+    def __init__(self, name: str, schema: Schema) -> None:
+        super().__init__()
+        self.name, self.schema = name, schema
+        self.hint = _hint(schema)
+        self.setMinimumHeight(LINE_HEIGHT)
+
+    def value(self) -> Any:
+        raise NotImplementedError
+
+    def set_value(self, value: Any) -> None:
+        raise NotImplementedError
+
+    def enter(self, value: Any) -> None:
+        """Set the value on the user's behalf."""
+        self.set_value(value)
+        self.edited.emit()
+
+    def mark(self, *, invalid: bool) -> None:
+        if control := self.focusProxy():
+            restyle(control, invalid=invalid)
+
+    def _hold(self, control: QWidget) -> None:
+        control.setAccessibleName(self.name)
+        self.setFocusProxy(control)
+        self.line_up = row(control, grow=control, gap=theme.TIGHT)
+        self.setLayout(self.line_up)
+
+
+class Picker(QComboBox):
+    """A drop-down list that lets the page scroll past it, and never widens its pane."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(9)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class _GrowingEdit(CodeEdit):
+    """One line that grows with its text. Shift+Enter starts a new line."""
+
+    entered = Signal()
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.setFont(theme.text_font())
+        self.document().setDocumentMargin(1)
+        self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self._fit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+        elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self.insertPlainText("\n")
+        else:
+            self.entered.emit()
+
+    def _fit(self) -> None:
+        lines = max(1, self.document().lineCount())
+        self.setFixedHeight(LINE_HEIGHT + (min(lines, _MOST_LINES) - 1) * (self.fontMetrics().lineSpacing() + 1))
+        bar = Qt.ScrollBarPolicy.ScrollBarAsNeeded if lines > _MOST_LINES else Qt.ScrollBarPolicy.ScrollBarAlwaysOff
+        self.setVerticalScrollBarPolicy(bar)
+
+
+class TextField(Field):
+    """Text that is too long to edit, or is base64, is held whole and only described."""
+
+    empty = ""
+
+    def __init__(self, name: str, schema: Schema) -> None:
+        super().__init__(name, schema)
+        self._value: Any = UNSET
+        self._edit = _GrowingEdit(name)
+        self._edit.edited.connect(self._typed)
+        self._edit.entered.connect(self.entered)
+        self._hold(self._edit)
+        self.set_value(UNSET)
+
+    def value(self) -> Any:
+        return self._value
+
+    def set_value(self, value: Any) -> None:
+        self._value = value
+        text = "" if value is UNSET else spelled(value)
+        held = len(text) > _LONGEST_SHOWN or (bool(text) and "contentEncoding" in self.schema)
+        self._edit.set_text("" if held else text)
+        self._edit.setReadOnly(held)
+        self.describe(f"{len(text):,} characters" if held else "Empty text" if value == "" else self.hint)
+
+    def describe(self, text: str) -> None:
+        """Say what stands in for a value that is not shown."""
+        self._edit.setPlaceholderText(text)
+
+    def _typed(self) -> None:
+        self._value = self._edit.text() or UNSET
+        self.describe(self.hint)
+        self.edited.emit()
+
+
+class _LineField(Field):
+    def __init__(self, name: str, schema: Schema) -> None:
+        super().__init__(name, schema)
+        self.line = QLineEdit()
+        self.line.setMaxLength(2**31 - 1)  # Qt would otherwise cut a long paste without a word.
+        self.line.setPlaceholderText(self.hint)
+        self.line.textEdited.connect(self.edited)
+        self.line.returnPressed.connect(self.entered)
+        self._hold(self.line)
+
+    def value(self) -> Any:
+        return self._read(self.line.text()) if self.line.text() else UNSET
+
+    def set_value(self, value: Any) -> None:
+        self.line.setText("" if value is UNSET else self._write(value))
+
+    def _read(self, text: str) -> Any:
+        return text
+
+    def _write(self, value: Any) -> str:
+        return spelled(value)
+
+
+class CredentialField(_LineField):
+    def __init__(self, name: str, schema: Schema) -> None:
+        super().__init__(name, schema)
+        self.line.setEchoMode(QLineEdit.EchoMode.Password)
+        self.line.setPlaceholderText("Not set. It is never saved")
+
+
+class NumberField(_LineField):
+    """What is not a number stays text, for its owner to refuse: dropping the comma of `1,5` would send 15."""
+
+    def _read(self, text: str) -> Any:
+        number = parsed(re.sub(r"^(-?)\.", r"\g<1>0.", text.strip().removesuffix(".")))
+        return number if type(number) in (int, float) else text
+
+
+class AnyField(_LineField):
+    """A value of any type: JSON if it reads as JSON, else text."""
+
+    def _read(self, text: str) -> Any:
+        return parsed(text)
+
+    def _write(self, value: Any) -> str:
+        plain = isinstance(value, str) and value.isprintable() and value and parsed(value) == value
+        return value if plain else json.dumps(value, ensure_ascii=False)
+
+
+class BooleanField(Field):
+    def __init__(self, name: str, schema: Schema) -> None:
+        super().__init__(name, schema)
+        self._buttons = {answer: QRadioButton(in_words(answer)) for answer in (True, False)}
+        self._group = QButtonGroup(self)
+        for button in self._buttons.values():
+            button.setAccessibleName(f"{name}: {button.text()}")
+            self._group.addButton(button)
+        self._hint = ElidedLabel(self.hint, Tone.FAINT)
+        self._group.buttonClicked.connect(lambda: self.enter(self.value()))
+        self.setFocusProxy(self._buttons[True])
+        self.setLayout(row(*self._buttons.values(), self._hint, gap=MARGIN, grow=self._hint))
+
+    def value(self) -> Any:
+        return next((answer for answer, button in self._buttons.items() if button.isChecked()), UNSET)
+
+    def set_value(self, value: Any) -> None:
+        value = parsed(value) if isinstance(value, str) else value
+        self._group.setExclusive(False)
+        for answer, button in self._buttons.items():
+            button.setChecked(value is answer)
+        self._group.setExclusive(True)
+        self._hint.setText(self.hint if self.value() is UNSET else "")
+
+
+class ChoiceField(Field):
+    """A value that is not among the choices is shown as one more, so that what is sent is what is seen."""
+
+    def __init__(self, name: str, schema: Schema) -> None:
+        super().__init__(name, schema)
+        self._picker = Picker(name)
+        self._picker.setPlaceholderText(self.hint)
+        self._picker.activated.connect(self.edited)
+        self._hold(self._picker)
+        self.set_value(UNSET)
+
+    def value(self) -> Any:
+        index = self._picker.currentIndex()
+        return self._choices[index] if index >= 0 else UNSET
+
+    def set_value(self, value: Any) -> None:
+        choices = listed(self.schema, "enum")
+        self._choices = choices if value is UNSET or value in choices else [*choices, value]
+        self._picker.clear()
+        self._picker.addItems([in_words(choice) for choice in self._choices])
+        self._picker.setCurrentIndex(-1 if value is UNSET else self._choices.index(value))
+
+
+def _hint(schema: Schema) -> str:
+    """What to show while there is no value."""
+    if "default" in schema:
+        return f"Default: {in_words(schema['default'])}"
+    examples = listed(schema, "examples")
+    return f"Not set. For example: {in_words(examples[0])}" if examples else "Not set"

@@ -1,0 +1,227 @@
+"""Controls for lists and groups, and the choice of a control for any schema."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from studio.tools.definition import Schema
+from studio.ui.inputs.fields import LINE_HEIGHT, AnyField, BooleanField, ChoiceField, Field, NumberField, TextField
+from studio.ui.inputs.kinds import UNSET, Kind, item_schema, kind_of, listed, members, spelled
+from studio.ui.inputs.page import mend_tab_order
+from studio.ui.inputs.rows import WIDEST_LABEL, FieldRow, label_width, side_label
+from studio.ui.theme import GAP, TIGHT, Tone
+from studio.ui.widgets.buttons import Button, IconButton
+from studio.ui.widgets.labels import ElidedLabel
+from studio.ui.widgets.layout import column, row
+
+_MOST_ITEMS = 50
+
+
+class ListField(Field):
+    """A row for each item; one that is left blank is no item. Items past the first fifty are kept, unseen."""
+
+    def __init__(self, name: str, schema: Schema) -> None:
+        super().__init__(name, schema)
+        self.empty = []
+        self._emptied = False
+        self._items: dict[Field, QWidget] = {}
+        self._unseen: list[Any] = []
+        self._lines = column(gap=TIGHT)
+        self._add = Button("Add", self._add_item, kind="quiet", icon="plus")
+        self._add.setAccessibleName(f"Add to {name}")
+        self._hint = ElidedLabel(self.hint, Tone.FAINT)
+        self.setLayout(column(self._lines, row(self._add, self._hint, grow=self._hint), gap=TIGHT))
+        self.setFocusProxy(self._add)
+
+    def value(self) -> Any:
+        values = [value for item in self._items if (value := item.value()) is not UNSET] + self._unseen
+        return values if values or self._emptied else UNSET
+
+    def set_value(self, value: Any) -> None:
+        values = [] if value is UNSET else value if isinstance(value, list) else [value]
+        self._emptied, self._unseen = value == [], values[_MOST_ITEMS:]
+        for item in list(self._items):
+            self._drop(item)
+        for found in values[:_MOST_ITEMS]:
+            self._append().set_value(found)
+        self._explain()
+
+    def _new_item(self, name: str) -> Field:
+        return field_for(name, item_schema(self.schema))
+
+    def _append(self) -> Field:
+        item = self._new_item(f"{self.name} {len(self._items) + 1}")
+        item.edited.connect(self._changed)
+        item.entered.connect(self._add_item)
+        remove = IconButton("minus-circle", f"Remove {item.name}", lambda: self._remove(item))
+        remove.setFixedHeight(LINE_HEIGHT)
+        line = row(item, remove, gap=TIGHT, grow=item)
+        line.setAlignment(remove, Qt.AlignmentFlag.AlignTop)
+        self._items[item] = holder = QWidget()
+        holder.setLayout(line)
+        self._lines.addWidget(holder)
+        return item
+
+    def _add_item(self) -> None:
+        if not self._items and not self._emptied and (default := listed(self.schema, "default")):
+            self.enter(default)
+        item = self._append()
+        if isinstance(item, GroupField):
+            item.open()
+        self._explain()
+        item.setFocus()
+
+    def _remove(self, item: Field) -> None:
+        self._add.setFocus()
+        self._drop(item)
+        self._changed()
+
+    def _drop(self, item: Field) -> None:
+        holder = self._items.pop(item)
+        self._lines.removeWidget(holder)
+        holder.hide()
+        holder.deleteLater()
+
+    def _changed(self) -> None:
+        self._emptied = False
+        self._hint.setText(self._remark())
+        self.edited.emit()
+
+    def _explain(self) -> None:
+        self._hint.setText(self._remark())
+        mend_tab_order(self)
+
+    def _remark(self) -> str:
+        if self._unseen:
+            return f"and {len(self._unseen):,} more"
+        return "" if self._items else "Empty" if self._emptied else self.hint
+
+
+class _PairField(Field):
+    def __init__(self, name: str) -> None:
+        super().__init__(name, {})
+        self._key, self._value = TextField(f"{name} name", {}), AnyField(f"{name} value", {})
+        self._key.describe("Name")
+        self._value.line.setPlaceholderText("Value")
+        line = row(self._key, self._value, gap=TIGHT)
+        for stretch, half in ((2, self._key), (3, self._value)):
+            line.setStretchFactor(half, stretch)
+            half.edited.connect(self.edited)
+            half.entered.connect(self.entered)
+        self.setLayout(line)
+        self.setFocusProxy(self._key)
+
+    def value(self) -> Any:
+        key, value = self._key.value(), self._value.value()
+        return UNSET if key is UNSET else (key, "" if value is UNSET else value)
+
+    def set_value(self, value: Any) -> None:
+        self._key.set_value(value[0])
+        self._value.set_value(value[1])
+
+
+class PairsField(ListField):
+    """A group whose schema names no members, as names and values."""
+
+    def __init__(self, name: str, schema: Schema) -> None:
+        super().__init__(name, schema)
+        self.empty = {}
+
+    def value(self) -> Any:
+        pairs = super().value()
+        return UNSET if pairs is UNSET else dict(pairs)
+
+    def set_value(self, value: Any) -> None:
+        super().set_value(list(value.items()) if isinstance(value, dict) else UNSET)
+
+    def _new_item(self, name: str) -> Field:
+        return _PairField(name)
+
+
+class GroupField(Field):
+    """A row for each member, made when it is first wanted: an imported schema can hold thousands."""
+
+    def __init__(self, name: str, schema: Schema) -> None:
+        super().__init__(name, schema)
+        self.empty = {}
+        self._emptied = False
+        self._rows: dict[str, FieldRow] = {}
+        self._opener = Button("Fill in", self._open_here, kind="quiet", icon="caret-right")
+        self._opener.setAccessibleName(f"Fill in {name}")
+        self._hint = ElidedLabel(self.hint, Tone.FAINT)
+        self._lines = column(row(self._opener, self._hint, grow=self._hint), gap=GAP)
+        self.setLayout(self._lines)
+        self.setFocusProxy(self._opener)
+
+    def value(self) -> Any:
+        values = {name: value for name, line in self._rows.items() if (value := line.field.value()) is not UNSET}
+        return values if values or self._emptied else UNSET
+
+    def set_value(self, value: Any) -> None:
+        self._emptied = value == {}
+        values = value if isinstance(value, dict) else {}
+        if values:
+            self.open()
+        for name, line in self._rows.items():
+            line.set_value(values.get(name, UNSET))
+        self._hint.setText("Empty" if self._emptied else self.hint)
+
+    def open(self) -> None:
+        if self._rows:
+            return
+        width = label_width(members(self.schema))
+        for name, schema in members(self.schema).items():
+            field = field_for(f"{self.name}.{name}", schema)
+            field.edited.connect(self._changed)
+            field.entered.connect(self.entered)
+            self._rows[name] = member_row(name, field, self.schema, width)
+            self._lines.addWidget(self._rows[name])
+        self.setFocusProxy(next(iter(self._rows.values())))
+        self._opener.hide()
+        self._hint.hide()
+        mend_tab_order(self)
+
+    def _open_here(self) -> None:
+        self.open()
+        self.setFocus()
+
+    def _changed(self) -> None:
+        self._emptied = False
+        self.edited.emit()
+
+
+_FIELDS: dict[Kind, Callable[[str, Schema], Field]] = {
+    Kind.TEXT: TextField,
+    Kind.INTEGER: NumberField,
+    Kind.NUMBER: NumberField,
+    Kind.BOOLEAN: BooleanField,
+    Kind.CHOICE: ChoiceField,
+    Kind.LIST: ListField,
+    Kind.GROUP: PairsField,
+    Kind.OTHER: AnyField,
+}
+
+
+def field_for(name: str, schema: Schema) -> Field:
+    return GroupField(name, schema) if _has_members(schema) else _FIELDS[kind_of(schema)](name, schema)
+
+
+def needs_width(schema: Schema) -> bool:
+    """Does its field have labels of its own?"""
+    return _has_members(item_schema(schema) if kind_of(schema) is Kind.LIST else schema)
+
+
+def member_row(name: str, field: Field, group: Schema, width: int) -> FieldRow:
+    """The row for that member of a group. A required one is starred, and open from the start."""
+    required = name in listed(group, "required")
+    if required and isinstance(field, GroupField):
+        field.open()
+    above = needs_width(field.schema)
+    label = side_label(f"{name} *" if required else name, 2 * WIDEST_LABEL if above else width)
+    return FieldRow(label, field, about=spelled(field.schema.get("description", "")), above=above)
+
+
+def _has_members(schema: Schema) -> bool:
+    return kind_of(schema) is Kind.GROUP and bool(members(schema))

@@ -1,0 +1,93 @@
+"""A field with its label, its button to unset it, and what there is to say about its value."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics
+from PySide6.QtWidgets import QWidget
+
+from studio.ui import theme
+from studio.ui.inputs.fields import LINE_HEIGHT, Field
+from studio.ui.inputs.kinds import UNSET
+from studio.ui.theme import GAP, MARGIN, TIGHT, Tone
+from studio.ui.widgets.buttons import Button, IconButton, Run
+from studio.ui.widgets.labels import ElidedLabel, Label, plain_tip
+from studio.ui.widgets.layout import column, row
+
+WIDEST_LABEL = 150
+
+
+def label_width(names: Iterable[str]) -> int:
+    """Room for the longest of those names and its star, within reason."""
+    metrics = QFontMetrics(theme.text_font())
+    return min(WIDEST_LABEL, max([48, *(metrics.horizontalAdvance(f"{name} * ") for name in names)]))
+
+
+def side_label(text: str, width: int, tone: Tone = Tone.PLAIN) -> Label:
+    label = ElidedLabel(text, tone)
+    label.setFixedSize(width, LINE_HEIGHT)
+    return label
+
+
+class FieldRow(QWidget):
+    """The label stands beside the field, or above one that needs the whole width."""
+
+    def __init__(self, label: Label, field: Field, *, about: str = "", above: bool = False) -> None:
+        super().__init__()
+        self.field = field
+        self._about = about
+        label.setToolTip(plain_tip(f"{label.text()}\n{about}".strip()))
+        self._toggle = IconButton("x", "", self._toggle_unset)
+        self._toggle.setFixedHeight(LINE_HEIGHT)
+        policy = self._toggle.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self._toggle.setSizePolicy(policy)
+        self.note = Label(font=theme.small_font(), wrap=True)
+        self._actions: list[Button] = []
+        self._remarks = row(self.note, grow=self.note, margins=(2, 0, 0, 0))
+        if above:
+            body = column(self._remarks, field, gap=TIGHT, margins=(MARGIN, 0, 0, 0))
+            self.setLayout(column(row(label, None, self._toggle), body, gap=0))
+        else:
+            body = column(field, self._remarks, gap=TIGHT - 1)
+            line = row(label, body, self._toggle, gap=TIGHT, grow=body)
+            line.insertSpacing(1, GAP - TIGHT)
+            for widget in (label, self._toggle):
+                line.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
+            self.setLayout(line)
+        self.setFocusProxy(field)
+        field.edited.connect(self._show_toggle)
+        self._show_toggle()
+        self.say()
+
+    def set_value(self, value: Any) -> None:
+        self.field.set_value(value)
+        self._show_toggle()
+
+    def say(self, text: str = "", tone: Tone = Tone.DANGER, actions: Sequence[tuple[str, Run]] = ()) -> None:
+        """Put a message under the field. With none, the description is back."""
+        self.note.setText(text or (self._about if len(self._about) < 160 else self._about[:150] + "…"))
+        self.note.set_tone(tone if text else Tone.MUTED)
+        self.note.setVisible(bool(self.note.text()))
+        self.field.mark(invalid=bool(text) and tone is Tone.DANGER)
+        if control := self.field.focusProxy():
+            control.setAccessibleDescription(text or self._about)
+        for old in self._actions:
+            old.hide()
+            old.deleteLater()
+        self._actions = [Button(title, run, kind="link") for title, run in actions]
+        for button in self._actions:
+            self._remarks.addWidget(button)
+
+    def _show_toggle(self) -> None:
+        unset = self.field.value() is UNSET
+        name = f"Make {self.field.name} empty" if unset else f"Unset {self.field.name}"
+        self._toggle.setIcon(theme.icon("rectangle" if unset else "x", theme.Colour.FAINT))
+        self._toggle.setAccessibleName(name)
+        self._toggle.setToolTip(plain_tip("Use an empty value, rather than none" if unset else "Unset: use no value"))
+        self._toggle.setVisible(not unset or self.field.empty is not UNSET)
+
+    def _toggle_unset(self) -> None:
+        self.field.enter(self.field.empty if self.field.value() is UNSET else UNSET)
+        self.field.setFocus()

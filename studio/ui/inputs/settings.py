@@ -1,0 +1,167 @@
+"""The settings of one input, member or item: choices, bounds, how it is sent, its default and its example."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
+
+from studio.curl.command import Place
+from studio.tools.definition import Schema
+from studio.ui import theme
+from studio.ui.inputs.draft import SchemaDraft
+from studio.ui.inputs.fields import NumberField, Picker
+from studio.ui.inputs.kinds import BOUNDS, UNSET, Kind, choice_schema, kind_of, listed, own_keys
+from studio.ui.inputs.nested import ListField, field_for
+from studio.ui.inputs.page import mend_tab_order
+from studio.ui.inputs.rows import FieldRow, side_label
+from studio.ui.inputs.schema_edits import Path
+from studio.ui.theme import Tone
+from studio.ui.widgets.labels import Label
+from studio.ui.widgets.layout import STRETCH, column, row
+
+_LABEL_WIDTH = 72
+_BOUND_LABELS = {Kind.TEXT: "Length", Kind.LIST: "How many"}
+_STYLES = {
+    "Repeated: a=1&a=2": UNSET,
+    "With commas: a=1,2": "comma",
+    "With spaces: a=1 2": "space",
+    "With bars: a=1|2": "pipe",
+}
+
+
+def setting(label: str, control: QWidget | QLayout) -> QLayout:
+    title = side_label(label, _LABEL_WIDTH, Tone.MUTED)
+    line = row(title, control, grow=control)
+    line.setAlignment(title, Qt.AlignmentFlag.AlignTop)
+    return line
+
+
+def check_box(text: str, name: str, checked: bool, run: Callable[[bool], None]) -> QCheckBox:
+    box = QCheckBox(text)
+    box.setAccessibleName(name)
+    box.setChecked(checked)
+    box.clicked.connect(lambda: run(box.isChecked()))
+    return box
+
+
+def kind_picker(draft: SchemaDraft, path: Path, title: str) -> Picker:
+    present = kind_of(draft.at(path))
+    picker = Picker(f"Type of {title}")
+    picker.addItems([kind.value for kind in Kind if kind is not Kind.OTHER or kind is present])
+    picker.setCurrentText(present.value)
+    picker.activated.connect(lambda: draft.retype(path, Kind(picker.currentText())))
+    return picker
+
+
+class Settings(QObject):
+    defaulted = Signal()
+    """A default was given where there was none."""
+
+    def __init__(self, parent: QWidget, draft: SchemaDraft, path: Path, title: str) -> None:
+        super().__init__(parent)
+        self._draft, self._path, self._title = draft, path, title
+        self._schema = draft.at(path)
+        self._kind = kind_of(self._schema)
+        self._shown = {"description", *own_keys(self._kind)}
+
+    def of_kind(self) -> Iterator[QLayout]:
+        places = self._draft.places(self._path)
+        if self._kind is Kind.CHOICE:
+            yield setting("Choices", self._choices())
+        if self._kind in BOUNDS:
+            low, high = BOUNDS[self._kind]
+            bounds = row(self._bound(low, "Least"), Label("to", Tone.MUTED), self._bound(high, "Most"), STRETCH)
+            yield setting(_BOUND_LABELS.get(self._kind, "From"), bounds)
+        if self._kind is Kind.LIST and places & {Place.QUERY, Place.FORM}:
+            yield setting("Sent", row(self._style(), STRETCH))
+        if Place.PATH in places and self._kind in (Kind.TEXT, Kind.CHOICE):
+            yield setting("Path", self._flag("Allow slashes", "x-slashes", True))
+        if Place.FILE in places:
+            yield setting("File", self._flag("Any file, given as base64", "contentEncoding", "base64"))
+
+    def of_value(self) -> Iterator[QLayout]:
+        """Follows `of_kind`, since it ends by naming the keys that neither shows."""
+        self._values = column()
+        self._value_schema: Schema | None = None
+        self._show_values()
+        self._draft.edited.connect(self._show_values)
+        yield self._values
+        if others := [key for key in self._schema if key not in self._shown]:
+            yield row(Label(f"Also set, in JSON: {', '.join(others)}", Tone.MUTED, font=theme.small_font(), wrap=True))
+
+    def _put(self, key: str, value: Any, *, typed: bool = False) -> None:
+        self._draft.put(f"Set {key} of {self._title}", (*self._path, key), value, typed=typed)
+
+    def _choices(self) -> QWidget:
+        field = ListField(f"Choices of {self._title}", {"items": choice_schema(self._schema)})
+        field.hint = "The values that the agent may pick from"
+        field.set_value(self._schema["enum"] or UNSET)
+        field.edited.connect(lambda: self._put("enum", [] if field.value() is UNSET else field.value(), typed=True))
+        return field
+
+    def _bound(self, key: str, word: str) -> QWidget:
+        field = NumberField(f"{word} for {self._title}", {})
+        field.line.setPlaceholderText("any")
+        field.setFixedWidth(96)
+        field.set_value(self._schema.get(key, UNSET))
+
+        def store() -> None:
+            value = field.value()
+            count = type(value) is int and value >= 0
+            sound = value is UNSET or (count if self._kind in _BOUND_LABELS else not isinstance(value, str))
+            field.mark(invalid=not sound)
+            self._put(key, value if sound else UNSET, typed=True)
+
+        field.edited.connect(store)
+        return field
+
+    def _style(self) -> QWidget:
+        picker = Picker(f"List style of {self._title}")
+        picker.setMinimumContentsLength(16)
+        picker.addItems(list(_STYLES))
+        present = self._schema.get("x-style", UNSET)
+        picker.setCurrentIndex(next((index for index, style in enumerate(_STYLES.values()) if style == present), -1))
+        picker.activated.connect(lambda: self._put("x-style", _STYLES[picker.currentText()]))
+        return picker
+
+    def _flag(self, text: str, key: str, value: object) -> QWidget:
+        self._shown.add(key)
+        name = f"{text}: {self._title}"
+        return check_box(text, name, bool(self._schema.get(key)), lambda on: self._put(key, value if on else UNSET))
+
+    def _show_values(self) -> None:
+        """The default's and the example's controls follow the choices and members as they are edited."""
+        present = self._draft.at(self._path)
+        schema = {key: present[key] for key in ("type", "enum", "items", "properties") if key in present}
+        if schema == self._value_schema:
+            return
+        self._value_schema = schema
+        while (old := self._values.takeAt(0)) and (widget := old.widget()):
+            widget.hide()
+            widget.deleteLater()
+        self._add_value("Default", schema, present.get("default", UNSET), self._set_default)
+        self._add_value("Example", schema, next(iter(listed(present, "examples")), UNSET), self._set_example)
+
+    def _add_value(self, label: str, schema: Schema, value: Any, store: Callable[[Any], None]) -> None:
+        field = field_for(f"{label} of {self._title}", schema)
+        line = FieldRow(side_label(label, _LABEL_WIDTH, Tone.MUTED), field)
+        line.set_value(value)
+
+        def edited() -> None:
+            unread = isinstance(field, NumberField) and isinstance(field.value(), str)
+            line.say("Type a number, such as 12 or 0.5." if unread else "")
+            store(UNSET if unread else field.value())
+
+        field.edited.connect(edited)
+        self._values.addWidget(line)
+        mend_tab_order(line)
+
+    def _set_default(self, value: Any) -> None:
+        if value is not UNSET and "default" not in self._draft.at(self._path):
+            self.defaulted.emit()
+        self._put("default", value, typed=True)
+
+    def _set_example(self, value: Any) -> None:
+        others = listed(self._draft.at(self._path), "examples")[1:]
+        self._put("examples", (others if value is UNSET else [value, *others]) or UNSET, typed=True)

@@ -1,0 +1,1 @@
+"""A tool's options: its effects, approval, and how its calls are paced."""

@@ -1,0 +1,159 @@
+"""The Options pane."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from studio.tools.definition import RateLimit, Retry
+from studio.tools.hints import hints_of, preset_hints
+from studio.ui.document import Document
+from studio.ui.inputs.page import Page, mend_tab_order
+from studio.ui.options.controls import Amount, Option, caption, heading, sentence
+from studio.ui.theme import MARGIN, TIGHT, Tone, code_font
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.labels import ElidedLabel, Label
+from studio.ui.widgets.layout import STRETCH, Rule, column, row
+
+_EFFECTS = {
+    "read_only": ("Only reads", "It looks things up and changes nothing. Agents may run it without asking."),
+    "destructive": ("Can delete or overwrite", "What it changes may be lost for good."),
+    "idempotent": ("Safe to repeat", "Running it twice does no more than running it once."),
+}
+_FIRST_RETRY = Retry(times=3)
+_FIRST_RATE = RateLimit(calls=60, seconds=60)
+_FIRST_CACHE = 60
+_CACHE = "Answer a repeated call from memory. It is faster, but the answer may be old."
+_MOST = 10**9
+
+
+class OptionsPane(Page):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._effects = {key: Option(*words, partial(self._set_effect, key)) for key, words in _EFFECTS.items()}
+        self._origin = ElidedLabel(tone=Tone.MUTED)
+        self._reset = Button("Use the preset", self._reset_effects, kind="link")
+        self._reset.setFixedHeight(24)
+        self._origin.setFixedHeight(24)
+        self._ask = Option("Ask me first", "An agent's call waits until you approve it.", self._set_ask)
+
+        self._times = Amount("Times to try again", self._set_retry, 10)
+        self._writes = QCheckBox("Even though the action may then happen twice")
+        self._writes.clicked.connect(self._set_retry)
+        about = "If the service is busy or cannot be reached, wait and send the request again."
+        self._retry = Option("Try again", about, self._set_retry, sentence("Up to", self._times, "times"), self._writes)
+
+        self._calls = Amount("Most calls", self._set_rate, _MOST)
+        self._period = Amount("Seconds for those calls", self._set_rate, _MOST, whole=False)
+        pace = sentence("At most", self._calls, "calls every", self._period, "seconds")
+        self._rate = Option("Limit the pace", "Keep a busy agent within the service's quota.", self._set_rate, pace)
+
+        self._age = Amount("Seconds to reuse a reply", self._set_cache, _MOST, whole=False)
+        self._cache = Option("Reuse recent replies", _CACHE, self._set_cache, sentence("For", self._age, "seconds"))
+
+        self._limit = Amount("Most characters in a result", self._set_limit, _MOST)
+        self._tokens = Label(tone=Tone.MUTED)
+        limit = column(
+            column(Label("Longest result"), caption("A longer one is cut, and the agent is told."), gap=1),
+            sentence(self._limit, "characters", self._tokens),
+            gap=TIGHT + 2,
+        )
+
+        self._names = column(gap=0)
+        self._listed: list[str] = []
+        self._literals = QWidget()
+        about = "These look like inputs or stand-ins, but are sent as they are written."
+        self._literals.setLayout(column(Rule(), heading("Kept as text"), caption(about), self._names))
+
+        effects = row(heading("What it does"), self._origin, self._reset, grow=self._origin)
+        calls = (heading("Calls"), self._ask, self._retry, self._rate, self._cache, limit)
+        parts = (effects, *self._effects.values(), Rule(), *calls, self._literals)
+        self.fill(column(*parts, STRETCH, gap=12, margins=(MARGIN, 10, MARGIN, MARGIN)))
+        self._times.show_number(_FIRST_RETRY.times)
+        self._calls.show_number(_FIRST_RATE.calls)
+        self._period.show_number(_FIRST_RATE.seconds)
+        self._age.show_number(_FIRST_CACHE)
+        self._refresh()
+        document.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        definition, command = self._document.definition, self._document.command
+        hints = hints_of(command, definition.annotations)
+        for key, option in self._effects.items():
+            option.show_state(getattr(hints, key))
+            option.setVisible(key == "read_only" or not hints.read_only)
+        chosen = any(getattr(definition.annotations, key) is not None for key in _EFFECTS)
+        self._origin.setText("as you chose" if chosen else f"preset for this {command.method} request")
+        self._reset.setVisible(chosen)
+        self._ask.show_state(definition.ask_first)
+
+        self._retry.show_state(definition.retry is not None)
+        self._writes.setVisible(not hints.idempotent)
+        if definition.retry:
+            self._times.show_number(definition.retry.times)
+            self._writes.setChecked(definition.retry.writes)
+        self._rate.show_state(definition.rate_limit is not None)
+        if definition.rate_limit:
+            self._calls.show_number(definition.rate_limit.calls)
+            self._period.show_number(definition.rate_limit.seconds)
+        self._cache.show_state(definition.cache_seconds is not None)
+        self._cache.switch.setEnabled(hints.read_only or self._cache.on)
+        self._cache.about.setText(_CACHE if hints.read_only else "This works only for a tool that only reads.")
+        if definition.cache_seconds:
+            self._age.show_number(definition.cache_seconds)
+        self._limit.show_number(definition.result_limit)
+        self._tokens.setText(f"about {definition.result_limit // 4:,} tokens")
+        self._show_literals(definition.literal)
+
+    def _show_literals(self, names: list[str]) -> None:
+        self._literals.setVisible(bool(names))
+        if names == self._listed:
+            return
+        self._listed = names
+        while (old := self._names.takeAt(0)) and (widget := old.widget()):
+            widget.hide()
+            widget.deleteLater()
+        for name in names:
+            label = ElidedLabel(name, font=code_font())
+            release = Button("Stop keeping", partial(self._release, name), kind="link")
+            release.setAccessibleName(f"Stop keeping {name} as text")
+            line = QWidget()
+            line.setLayout(row(label, release, grow=label))
+            self._names.addWidget(line)
+        mend_tab_order(self)
+
+    def _edit(self, label: str, **changes: Any) -> None:
+        self._document.edit(label, self, merge=isinstance(self.focusWidget(), Amount), **changes)
+
+    def _set_effect(self, key: str) -> None:
+        on = self._effects[key].on
+        chosen = None if on == getattr(preset_hints(self._document.command), key) else on
+        annotations = self._document.definition.annotations.model_copy(update={key: chosen})
+        self._edit(_EFFECTS[key][0], annotations=annotations)
+
+    def _reset_effects(self) -> None:
+        annotations = self._document.definition.annotations.model_copy(update=dict.fromkeys(_EFFECTS))
+        self._edit("Use the preset", annotations=annotations)
+
+    def _set_ask(self) -> None:
+        self._edit("Ask me first", ask_first=self._ask.on)
+
+    def _set_retry(self) -> None:
+        chosen = {"times": self._times.number(), "writes": self._writes.isChecked()}
+        retry = (self._document.definition.retry or _FIRST_RETRY).model_copy(update=chosen)
+        self._edit("Try again", retry=retry if self._retry.on else None)
+
+    def _set_rate(self) -> None:
+        chosen = {"calls": self._calls.number(), "seconds": self._period.number()}
+        rate = (self._document.definition.rate_limit or _FIRST_RATE).model_copy(update=chosen)
+        self._edit("Limit the pace", rate_limit=rate if self._rate.on else None)
+
+    def _set_cache(self) -> None:
+        self._edit("Reuse recent replies", cache_seconds=self._age.number() if self._cache.on else None)
+
+    def _set_limit(self) -> None:
+        self._edit("Longest result", result_limit=self._limit.number())
+
+    def _release(self, name: str) -> None:
+        self._edit(f"Stop keeping {name}", literal=[kept for kept in self._listed if kept != name])
