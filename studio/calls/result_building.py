@@ -85,7 +85,7 @@ def _within(
         text := write(content, warnings)
     ) <= limit:
         return text, content
-    warnings.append(f"The result was cut to {limit:,} characters. Ask for less, or for the next page, to see the rest.")
+    warnings.append(f"The result was cut to {limit:,} characters. Ask for less at a time.")
     # Under a very small limit the warnings come on top, so that some content is left.
     content = shorten(content, max(limit - len(_write_whole("", warnings)) - 2, limit // 2))
     return write(content, warnings), content
@@ -106,6 +106,8 @@ def _whole(reply: Reply, value: Any, *, filtered: bool) -> Any:
 
 
 def _write_whole(whole: Any, warnings: list[str]) -> str:
+    if warnings and isinstance(whole, dict) and WARNINGS not in whole:
+        return compact({**whole, WARNINGS: warnings})
     return f"{plain(whole)}\n\n{compact({WARNINGS: warnings})}" if warnings else plain(whole)
 
 

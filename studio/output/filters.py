@@ -12,7 +12,11 @@ MAX_LENGTH = 10_000
 
 _STRING = r'"(?:[^"\\]|\\[^(])*"'
 _ENDS_IN_KEYS = re.compile(rf"((?:\.[A-Za-z_]\w*+|\.{_STRING}|\.?\[(?:-?\d+|{_STRING})\])*)\.keys")
-_CONFINED = 'def env: {}; def modulemeta: error("a filter reads no files"); def get_search_list: []; {} as $ENV'
+_CONFINED = (
+    'def env: {}; def modulemeta: error("a filter reads no files"); def get_search_list: []; '
+    "def halt_error: error; def halt_error(status): error; {} as $ENV"
+)
+"""Shadows what reaches outside the reply, and `halt_error`, whose message the binding would drop."""
 _PLACE = re.compile(r" at <top-level>, line (\d+)(?:, column (\d+))?:?")
 
 

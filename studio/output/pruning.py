@@ -94,7 +94,7 @@ def schema_faults(root: Schema) -> Iterator[tuple[Location, str]]:
             continue
         seen.add(id(schema))
         for key, value in schema.items():
-            if not isinstance(value, _FORMS.get(key, object)):
+            if type(value) is not _FORMS.get(key, type(value)):
                 form = {dict: "an object", list: "a list", str: "text"}[_FORMS[key]]
                 yield (*at, key), f"In outputSchema, `{write_path((*at, key))}` must be {form}."
             elif key == "required" and not all(isinstance(name, str) for name in value):

@@ -76,7 +76,7 @@ def _fields(value: Any, most: int, *, top: bool) -> list[OutputField]:
     others = sorted((each for each in candidates if 0 < each.worth < float("inf")), key=lambda each: -each.worth)
     if top and others and _is_table(others[0].value) and (cursors or len(candidates) <= _FIELDS):
         # Around a page of results, the rest is its envelope.
-        others = [each for each in others if each.worth >= 4]
+        others = others[:1] + [each for each in others[1:] if each.worth >= 4]
     chosen = {each.path for each in others[:most] + cursors}
     fields: list[OutputField] = []
     for each in sorted((each for each in candidates if each.path in chosen), key=lambda each: each in cursors):
@@ -100,16 +100,17 @@ def _member_name(path: Path, taken: set[str]) -> str:
 
 def _candidates(value: Any, path: Path, top: bool) -> Iterator[_Candidate]:
     name = snake_case(str(path[-1])) if path else ""
-    worth = next((points for pattern, points in _WORTH if pattern.search(name)), 3) - 1.5 * _nesting(path)
+    telling = next((points for pattern, points in _WORTH if pattern.search(name)), 3)
+    worth = telling - 1.5 * _nesting(path)
     if top and _pages(name) and not isinstance(value, list) and value_tokens(value) < 500:
         yield _Candidate(path, value, float("inf"))
     elif isinstance(value, dict):
         if len(path) <= _DEPTH and not _is_index(value):
             inner = (each for key in islice(value, _WIDTH) for each in _candidates(value[key], (*path, key), top))
-            yield from (each for each in inner if worth > 0 or each.worth == float("inf"))
+            yield from (each for each in inner if telling or each.worth == float("inf"))
     elif _is_table(value):
-        if top and (worth > 0 or not path):
-            yield _Candidate(path, value, worth + min(value_tokens(value) / 20, 8))
+        if top and telling:
+            yield _Candidate(path, value, max(worth, 2) + min(value_tokens(value) / 20, 8))
     elif top and value == [] and not _nesting(path):
         yield _Candidate(path, value, worth + 1)
     elif value not in (None, "", []):

@@ -38,6 +38,6 @@ def _measure(value: Any, visits: int) -> tuple[float, int]:
     total, spent = 0.0, 1
     for key in sample:
         size, used = _measure(value[key], visits - spent if is_object else visits // count)
-        total += size + 1 + (_utf8_length(key) + 3 if is_object else 0)
+        total += size + 1 + (_utf8_length(str(key)) + 3 if is_object else 0)
         spent += used
     return 1 + total * len(value) / count, spent

@@ -22,10 +22,9 @@ def media_type(content_type: str) -> str:
 def is_text(body: bytes, content_type: str) -> bool:
     media = media_type(content_type)
     if _TEXT_TYPE.search(media):
-        return True
-    if _BINARY_TYPE.search(media) and not _JSON_START.match(body):
-        return False
-    if _CONTROL.search(body, 0, 4096):
+        if b"\0" not in body[:4096]:
+            return True
+    elif (_BINARY_TYPE.search(media) and not _JSON_START.match(body)) or _CONTROL.search(body, 0, 4096):
         return False
     try:
         body.decode(charset(body, content_type))
