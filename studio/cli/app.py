@@ -1,0 +1,88 @@
+"""Gathers the commands, and turns every error into a message and an exit status."""
+
+import io
+import logging
+import os
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from studio.cli.common import WORKSPACE_VARIABLE, Failure, WorkspaceOption, tell
+from studio.cli.window import open_studio
+
+# Each module has an `app`. Help lists the commands in this order.
+MODULES = (
+    "window",
+    "tools",
+    "calling",
+    "serving",
+    "secrets",
+    "values",
+)
+
+app = typer.Typer(rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
+for module in MODULES:
+    app.add_typer(import_module(f"studio.cli.{module}").app)
+
+
+@app.callback(invoke_without_command=True)
+def start(
+    context: typer.Context,
+    workspace: WorkspaceOption = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Turn a curl command into an MCP tool. With no command, open the studio."""
+    if version:
+        from importlib import metadata
+
+        print("curlsmith", metadata.version("curlsmith"))
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        open_studio(workspace=workspace)
+    elif workspace:
+        # Each command's own -w falls back on this, so the option works on either side of the command's name.
+        os.environ[WORKSPACE_VARIABLE] = str(workspace)
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    logging.basicConfig(handlers=[_Notices()])
+    try:
+        typer.main.get_command(app).main(prog_name="curlsmith", windows_expand_args=False)
+    except Exception as error:
+        message, status = _explain(error)
+        tell(message)
+        sys.exit(status)
+
+
+def _explain(error: BaseException) -> tuple[str, int]:
+    from studio.calls.errors import CallError
+    from studio.local.crashes import log_crash
+    from studio.local.errors import KeyringUnavailable, LocalError
+    from studio.tools.problems import DefinitionError
+
+    match error:
+        case ExceptionGroup():
+            return _explain(error.exceptions[0])
+        case Failure():
+            return str(error), error.status
+        case KeyringUnavailable() | CallError() | OSError():
+            return str(error), 1
+        case LocalError() | DefinitionError():
+            return str(error), 2
+    log = log_crash(error)
+    where = f" Where it happened is noted in {log}." if log else ""
+    return f"Curlsmith met an unexpected error ({type(error).__name__}).{where}", 1
+
+
+class _Notices(logging.Handler):
+    """Shows what the libraries log, with no traceback."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(record.getMessage())
+        if record.exc_info and record.exc_info[1]:
+            tell(_explain(record.exc_info[1])[0])

@@ -1,0 +1,92 @@
+"""What the commands share: options, streams, and the way to fail."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from studio.local.workbench import Workbench
+
+WORKSPACE_VARIABLE = "CURLSMITH_WORKSPACE"
+
+
+class Failure(Exception):
+    """Ends the command with this message. Status 1: the call or check failed; 2: bad usage or a bad definition."""
+
+    def __init__(self, message: str, status: int = 2) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+@contextmanager
+def opened(workspace: Path | None, create: bool = False) -> Iterator["Workbench"]:
+    """That workspace, else the one last opened in the studio. With `create`, its folder may be new."""
+    from studio.local.machine import Machine
+
+    with Machine() as machine:
+        bench = machine.open(workspace or machine.default_workspace())
+        if not (create or bench.workspace.root.exists()):
+            raise Failure(f"The workspace {bench.workspace.root} does not exist.")
+        yield bench
+
+
+def complete_tool(context: typer.Context, incomplete: str) -> list[str]:
+    from studio.local.errors import LocalError
+
+    named = context.params.get("workspace") or context.find_root().params.get("workspace")
+    named = named or os.environ.get(WORKSPACE_VARIABLE)
+    with suppress(Failure, LocalError), opened(Path(named) if named else None) as bench:
+        return [
+            entry.slug for entry in bench.workspace.entries if entry.definition and entry.slug.startswith(incomplete)
+        ]
+    return []
+
+
+WorkspaceOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--workspace",
+        "-w",
+        envvar=WORKSPACE_VARIABLE,
+        metavar="DIR",
+        help="The folder of tools; by default, the one last opened in the studio.",
+    ),
+]
+ToolArgument = Annotated[
+    str, typer.Argument(metavar="TOOL", help="A tool's name, title or id.", autocompletion=complete_tool)
+]
+
+
+def harmless(text: str) -> str:
+    """Text from a file or an API, with the characters that would command a terminal spelled out."""
+    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)", lambda found: ascii(found[0])[1:-1], text)
+
+
+def tell(message: str) -> None:
+    """Print anything that is not a result."""
+    print(harmless(message), file=sys.stderr, flush=True)
+
+
+def print_table(rows: Iterable[Sequence[str]]) -> None:
+    """One line for each row: aligned on a terminal, else divided by tabs."""
+    cells = [[harmless(" ".join(cell.split())) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        print("  ".join(map(str.ljust, row, widths)).rstrip() if sys.stdout.isatty() else "\t".join(row))
+
+
+def read_stdin(limit: int) -> str:
+    """All of stdin, as UTF-8 text."""
+    data = sys.stdin.buffer.read(limit + 1)
+    if len(data) > limit:
+        raise Failure(f"The text on stdin is over the limit of {limit >> 20} MiB.")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise Failure("The text on stdin is not UTF-8. Save it as UTF-8, and try again.") from None

@@ -1,0 +1,165 @@
+"""`curlsmith secret`."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from studio.cli.common import Failure, WorkspaceOption, opened, print_table, read_stdin, tell
+
+if TYPE_CHECKING:
+    from studio.calls.services import Secret
+    from studio.local.uses import Use
+    from studio.local.workbench import Workbench
+
+VALUE_LIMIT = 1 << 20
+
+app = typer.Typer(name="secret", help="Keys in the OS keyring, and where they may be sent.", no_args_is_help=True)
+
+Name = Annotated[str, typer.Argument(metavar="NAME")]
+Origins = Annotated[
+    list[str] | None, typer.Option("--origin", metavar="URL", help="Only this origin. May be repeated.")
+]
+
+
+@app.command("set", context_settings={"allow_extra_args": True})
+def set_secret(
+    context: typer.Context,
+    name: Name,
+    origins: Origins = None,
+    keep: Annotated[bool, typer.Option("--keep", help="Keep the value, and only allow it here.")] = False,
+    replace: Annotated[bool, typer.Option("--replace", help="Take the name from other workspaces.")] = False,
+    token_url: Annotated[str, typer.Option(metavar="URL", help="OAuth 2: where tokens come from.")] = "",
+    client_id: Annotated[str, typer.Option(metavar="ID", help="OAuth 2: the client's id.")] = "",
+    scope: Annotated[str, typer.Option(help="OAuth 2: the scopes, divided by spaces.")] = "",
+    audience: Annotated[str, typer.Option(help="OAuth 2: the audience.")] = "",
+    refresh: Annotated[bool, typer.Option("--refresh", help="OAuth 2: read a refresh token too.")] = False,
+    in_body: Annotated[bool, typer.Option("--in-body", help="OAuth 2: send the client's secret in the form.")] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Save a secret, and allow this workspace's tools to send it.
+
+    The value is read from a prompt or from stdin. For an OAuth client it is the client's secret; with --refresh, a
+    second line holds the refresh token.
+    """
+    from studio.calls.services import OAuthClient
+    from studio.local.errors import Conflict
+    from studio.local.secret_store import PREFIX
+    from studio.local.values import check_name
+
+    if context.args:
+        raise Failure("A value on the command line stays in the shell's history. Leave it out, and you will be asked.")
+    check_name(name)
+    oauth = any((token_url, client_id, scope, audience, refresh, in_body))
+    if oauth and (keep or not (client_id and token_url.startswith(("https://", "http://")))):
+        raise Failure("An OAuth client needs --token-url https://… and --client-id, and cannot go with --keep.")
+    with opened(workspace, create=True) as bench:
+        if name in bench.workspace.values:
+            raise Failure(f"${name} is a value of this workspace, which would be sent instead. Delete that first.")
+        if fault := bench.machine.vault.fault():
+            raise Failure(f"{fault} Nothing was saved. Without a keyring, set the variable {PREFIX}{name}.", status=1)
+        if sys.stdin.isatty() and not keep and (planned := _uses(bench, name, None, origins)):
+            tell(f"Saving it lets this workspace send {name} to {', '.join(map(str, planned))}.")
+        secret: Secret | None
+        if keep:
+            secret = bench.machine.secrets.fetch_kept(name).result()
+        elif oauth:
+            client_secret, refresh_token = _read_client(refresh)
+            secret = OAuthClient(token_url, client_id, client_secret, refresh_token, scope, audience, in_body)
+        else:
+            secret = _read_value(f"Value of {name}")
+        if not secret:
+            raise Failure(f"{name} is not in the keyring. Leave out --keep." if keep else "The value is empty.")
+        try:
+            _save(bench, name, secret, _uses(bench, name, secret, origins), replace)
+        except Conflict as error:
+            raise Failure(f"{error} Choose another name, or pass --replace, which ends its use there.") from error
+
+
+@app.command("list")
+def list_secrets(workspace: WorkspaceOption = None) -> None:
+    """Print each secret's name, source, allowed origins and tools. Values are never shown."""
+    from studio.local.secret_store import Source
+    from studio.local.uses import Use
+
+    with opened(workspace) as bench:
+        rows = []
+        for info in bench.secrets.listing():
+            allowed = ", ".join(str(Use(use.origin, use.route)) for use in info.allowed)
+            allowed = "any origin" if info.source is Source.ENVIRONMENT else allowed or "-"
+            rows.append((info.name, info.source + ", OAuth" * info.oauth, allowed, ", ".join(info.tools) or "-"))
+        print_table([*rows, *((file.path, "file", "-", "-") for file in bench.secrets.approved_files())])
+
+
+@app.command("delete")
+def delete_secret(name: Name, origins: Origins = None, workspace: WorkspaceOption = None) -> None:
+    """Remove a secret from the keyring; with --origin, only this workspace's permission to send it there."""
+    from studio.local.uses import read_origin
+
+    with opened(workspace, create=True) as bench:
+        if not origins:
+            bench.machine.secrets.delete(name)
+        for origin in map(read_origin, origins or ()):
+            allowed = [use for info in bench.secrets.listing() if info.name == name for use in info.allowed]
+            if not (found := [use for use in allowed if use.origin == origin]):
+                raise Failure(f"This workspace has no permission to send {name} to {origin}.")
+            for use in found:
+                bench.secrets.revoke(use)
+
+
+@app.command("allow-file")
+def allow_file(
+    path: Annotated[str, typer.Argument(metavar="PATH", help="As the command writes it.")],
+    revoke: Annotated[bool, typer.Option("--revoke", help="Take the permission back.")] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Let this workspace read a certificate or key file, for --cacert, --cert or --key."""
+    from studio.calls.permissions import FileUse
+    from studio.local.errors import NotFound
+
+    with opened(workspace) as bench:
+        if revoke:
+            if FileUse(path) not in (approved := bench.secrets.approved_files()):
+                raise NotFound("allowed file", path, [file.path for file in approved])
+            bench.secrets.revoke(FileUse(path))
+        elif path in (named := {file for tool in bench.workspace.tools() for file in tool.template.transfer.files}):
+            bench.secrets.allow([FileUse(path)])
+        else:
+            raise NotFound("tool that names the file", path, named)
+
+
+def _uses(bench: "Workbench", name: str, secret: "Secret | None", origins: list[str] | None) -> list["Use"]:
+    from studio.local.uses import read_origin
+
+    if not origins:
+        return bench.secrets.uses(name, secret)
+    return [use for origin in origins for use in bench.secrets.uses_at(name, read_origin(origin))]
+
+
+def _save(bench: "Workbench", name: str, secret: "Secret", uses: list["Use"], replace: bool) -> None:
+    if notice := bench.secrets.save(name, secret, uses, replace):
+        raise Failure(f"{name} was not saved. {notice}", status=1)
+    if uses:
+        tell(f"{name} is in the keyring, and this workspace may send it to {', '.join(map(str, uses))}.")
+    else:
+        tell(f"{name} is in the keyring. No tool here sends it to a fixed origin; allow one with --keep --origin URL.")
+
+
+def _read_value(prompt: str) -> str:
+    """Without the blanks around it, which a paste or `echo` adds."""
+    from getpass import getpass
+
+    return (getpass(f"{prompt}: ") if sys.stdin.isatty() else read_stdin(VALUE_LIMIT)).strip()
+
+
+def _read_client(refresh: bool) -> tuple[str, str]:
+    """The client's secret, which a public client lacks, and the refresh token."""
+    if not refresh:
+        secret, token = _read_value("Client secret"), ""
+    elif sys.stdin.isatty():
+        secret, token = _read_value("Client secret, if there is one"), _read_value("Refresh token")
+    else:
+        secret, _, token = _read_value("").rpartition("\n")
+    if not (token if refresh else secret):
+        raise Failure(f"The {'refresh token' if refresh else 'client secret'} is empty.")
+    return secret.strip(), token.strip()

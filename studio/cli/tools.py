@@ -1,0 +1,85 @@
+"""`curlsmith add`, `list` and `check`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from studio.cli.common import Failure, WorkspaceOption, harmless, opened, print_table, read_stdin, tell
+
+# The parser holds the command to its own limit, in characters.
+STDIN_LIMIT = 4 << 20
+
+app = typer.Typer()
+
+
+@app.command()
+def add(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The tool's title.")],
+    description: Annotated[str, typer.Option("--description", "-d", help="Tells the model what it does.")] = "",
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Make a tool from a curl command on stdin, and print its file's path."""
+    from studio.tools.definition import Definition
+    from studio.tools.tool import compile_tool
+
+    if not name.strip():
+        raise Failure("The tool needs a name.")
+    with opened(workspace, create=True) as bench:
+        if bench.workspace.values_fault:
+            raise Failure(bench.workspace.values_fault)
+        for entry in bench.workspace.entries:
+            if entry.definition and entry.definition.name == name.strip():
+                raise Failure(f"{entry.key} already holds a tool named {name.strip()!r}. Choose another name.")
+        if sys.stdin.isatty():
+            tell(f"Paste the command, then press {'Ctrl+Z and Enter' if sys.platform == 'win32' else 'Ctrl+D'}.")
+        text = read_stdin(STDIN_LIMIT).replace("\r\n", "\n").strip()
+        definition = Definition(name=name.strip(), description=description, curl=text)
+        tool = compile_tool(definition, bench.workspace.values)
+        if schema := tool.inputs.schema if tool.inputs.schema.get("properties") else None:
+            definition = definition.but(input_schema=schema)
+        saved = bench.create(definition)
+        for found in tool.command.diagnostics:
+            tell(f"Line {found.span.line(text)}: {found.message}")
+        for move in saved.moves:
+            tell(move.notice if move.lasting else f"{move.notice} It was NOT saved: keep your own copy.")
+        for secret in tool.secrets:
+            keep = " --keep" * bench.secrets.has(secret)
+            tell(f"The tool uses the secret {secret}. To let it: curlsmith secret set {secret}{keep}")
+        print(saved.entry.path)
+
+
+@app.command("list")
+def list_tools(workspace: WorkspaceOption = None) -> None:
+    """Print each tool's name, id, method and description. Broken files are reported on stderr."""
+    with opened(workspace) as bench:
+        print_table(
+            (
+                tool.slug,
+                "-" if tool.definition.id is None else str(tool.definition.id),
+                tool.command.method if tool.definition.enabled else "disabled",
+                tool.definition.description or tool.definition.name,
+            )
+            for tool in bench.workspace.tools()
+        )
+        for fault in bench.workspace.faults():
+            tell(fault)
+
+
+@app.command()
+def check(
+    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Find what would break, without sending a request."""
+    from studio.curl.source import Severity
+    from studio.local.checking import check_workspace
+
+    with opened(workspace) as bench:
+        findings = check_workspace(bench.workspace)
+        for finding in findings:
+            print(harmless(f"{finding.file}: {finding.problem.severity}: {finding.problem.message}"))
+        errors = sum(finding.problem.severity is Severity.ERROR for finding in findings)
+        tell(f"Tools checked: {len(bench.workspace.entries)}. Errors: {errors}. Warnings: {len(findings) - errors}.")
+        if errors or (strict and findings):
+            raise typer.Exit(1)

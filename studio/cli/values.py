@@ -1,0 +1,38 @@
+"""`curlsmith value`."""
+
+from typing import Annotated
+
+import typer
+
+from studio.cli.common import Failure, WorkspaceOption, opened, print_table, tell
+
+app = typer.Typer(name="value", help="Plain values that a workspace's tools share, as $NAME.", no_args_is_help=True)
+
+Name = Annotated[str, typer.Argument(metavar="NAME")]
+
+
+@app.command("set")
+def set_value(
+    name: Name, value: Annotated[str, typer.Argument(metavar="VALUE")], workspace: WorkspaceOption = None
+) -> None:
+    """Write a value to workspace.json. A key belongs in `secret set`."""
+    with opened(workspace, create=True) as bench:
+        bench.workspace.set_value(name, value)
+        if bench.secrets.has(name):
+            tell(f"In this workspace ${name} is now this value, and no longer the secret of that name.")
+
+
+@app.command("list")
+def list_values(workspace: WorkspaceOption = None) -> None:
+    """Print each name and value."""
+    with opened(workspace) as bench:
+        if bench.workspace.values_fault:
+            raise Failure(bench.workspace.values_fault)
+        print_table(bench.workspace.own_values.items())
+
+
+@app.command("delete")
+def delete_value(name: Name, workspace: WorkspaceOption = None) -> None:
+    """Remove a value."""
+    with opened(workspace) as bench:
+        bench.workspace.delete_value(name)

@@ -1,0 +1,81 @@
+"""One tool file, as it was read."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+
+from studio.tools.definition import Definition
+from studio.tools.files import read_definition
+from studio.tools.problems import DefinitionError, Problem
+from studio.tools.tool import Tool, compile_tool
+
+SUFFIX = ".tool.json"
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """It is compiled when `tool` or `problems` is first asked for, and never again."""
+
+    path: Path
+    data: bytes = field(repr=False)
+    values: Mapping[str, str] = field(repr=False)
+    slug: str
+    definition: Definition | None = field(repr=False)
+    """None if the file cannot be read as a definition."""
+    unreadable: tuple[Problem, ...] = ()
+
+    @property
+    def key(self) -> str:
+        return self.path.name
+
+    @property
+    def digest(self) -> str:
+        return sha256(self.data).hexdigest()
+
+    @property
+    def enabled(self) -> bool:
+        return bool(self.definition and self.definition.enabled)
+
+    @property
+    def tool(self) -> Tool | None:
+        return self._compiled[0]
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        return self._compiled[1]
+
+    @property
+    def fault(self) -> str:
+        """Why there is no tool, a line for each cause; empty if there is one."""
+        return "\n".join(f"{self.key}: {problem.message}" for problem in self.problems)
+
+    @cached_property
+    def _compiled(self) -> tuple[Tool | None, tuple[Problem, ...]]:
+        if self.definition is None:
+            return None, self.unreadable
+        try:
+            return compile_tool(self.definition, self.values, self.slug), ()
+        except DefinitionError as error:
+            return None, error.problems
+
+
+def read_entry(file: os.DirEntry[str], known: Entry | None, values: Mapping[str, str]) -> Entry:
+    """The `known` entry itself if nothing has changed. Content decides, since two saves can share a timestamp."""
+    data, definition = b"", None
+    problems: tuple[Problem, ...] = ()
+    try:
+        with open(file, "rb", buffering=0) as stream:  # noqa: PTH123
+            data = stream.read()
+        if known and known.data == data:
+            return known if known.values is values else replace(known, values=values)
+        definition = read_definition(data)
+    except OSError as error:
+        problems = (Problem(f"it cannot be read: {error.strerror}."),)
+        if known and known.unreadable == problems:
+            return known
+    except DefinitionError as error:
+        problems = error.problems
+    return Entry(Path(file), data, values, file.name.removesuffix(SUFFIX), definition, problems)

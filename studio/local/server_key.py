@@ -1,0 +1,82 @@
+"""The key that this user's HTTP servers ask for."""
+
+import asyncio
+import os
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from studio.local.errors import KeyringUnavailable, LocalError
+from studio.local.state import State
+from studio.local.vault import Vault
+
+VARIABLE = "CURLSMITH_SERVER_KEY"
+ENTRY = "server key"
+ROTATIONS = "SELECT value FROM settings WHERE name = 'server key rotation'"
+POLL_SECONDS = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class ServerKey:
+    value: str = field(repr=False)
+    notice: str | None = None
+    """Says that it lasts only for this run, and why."""
+    from_environment: bool = False
+
+
+class ServerKeys:
+    """`read` and `rotate` may wait on the keyring."""
+
+    def __init__(self, state: State, vault: Vault) -> None:
+        self._state, self._vault = state, vault
+        self._passing: ServerKey | None = None
+
+    def read(self) -> ServerKey:
+        """The key, which the first use generates."""
+        if value := os.environ.get(VARIABLE):
+            return ServerKey(value, from_environment=True)
+        with self._state.lock(ENTRY):
+            try:
+                return self._passing or ServerKey(self._vault.read(ENTRY) or self._generate())
+            except KeyringUnavailable as error:
+                return self._for_this_run(error)
+
+    def rotate(self) -> ServerKey:
+        """Replace the key. Servers that `follow` it end what the old one opened."""
+        if os.environ.get(VARIABLE):
+            raise LocalError(f"The server key comes from {VARIABLE}. Change it there, and start the server again.")
+        with self._state.lock(ENTRY):
+            try:
+                return ServerKey(self._generate())
+            except KeyringUnavailable as error:
+                return self._for_this_run(error)
+
+    async def follow(self, on_change: Callable[[str], None]) -> None:
+        """Give each new key to `on_change`, whichever process made it, until cancelled."""
+        if os.environ.get(VARIABLE):
+            await asyncio.Event().wait()
+        seen, key = self._state.read(ROTATIONS), await asyncio.to_thread(self.read)
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            if (latest := self._state.read(ROTATIONS)) != seen:
+                seen, old, key = latest, key, await asyncio.to_thread(self.read)
+                if key != old:
+                    on_change(key.value)
+
+    def _generate(self) -> str:
+        value = _new_value()
+        self._vault.write(ENTRY, value)
+        self._passing = None
+        with self._state.writing() as database:
+            database.execute("REPLACE INTO settings VALUES ('server key rotation', random())")
+        return value
+
+    def _for_this_run(self, error: KeyringUnavailable) -> ServerKey:
+        notice = f"{error} The server key lasts only for this run; set {VARIABLE} for one that stays."
+        self._passing = ServerKey(_new_value(), notice)
+        return self._passing
+
+
+def _new_value() -> str:
+    """Letters and digits only, so that it stands in a URL as it is and a double click selects it."""
+    return secrets.token_hex(20)

@@ -1,0 +1,61 @@
+"""`workspace.json`: the plain values that a workspace's tools share."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from studio.local.errors import LocalError
+from studio.local.files import write_whole
+
+FILE_NAME = "workspace.json"
+FORMAT = 1
+
+
+def check_name(name: str) -> None:
+    """Refuse a name that a command could not write as `$NAME`."""
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+        # The text is not quoted: a slip such as NAME=key would put the key in the message.
+        raise LocalError("A name holds only letters, digits and _, with no $, and does not start with a digit.")
+
+
+def read_values(path: Path) -> dict[str, str]:
+    """Numbers and booleans are taken as they are written, so `1.10` stays `1.10`."""
+    values = _document(path, parse_float=str, parse_int=str).get("values", {})
+    if not isinstance(values, dict):
+        raise LocalError(f'{path.name}: "values" must be an object, such as {{"BASE_URL": "https://api.example.com"}}.')
+    for name, value in values.items():
+        if not isinstance(value, str | bool):
+            raise LocalError(f"{path.name}: the value {name} must be text, in quotes.")
+    return {name: value if isinstance(value, str) else json.dumps(value) for name, value in values.items()}
+
+
+def write_values(path: Path, values: dict[str, str]) -> None:
+    document = {"format": FORMAT, **_document(path), "values": values}
+    write_whole(path, (json.dumps(document, indent=2, ensure_ascii=False) + "\n").encode(errors="backslashreplace"))
+
+
+def _document(path: Path, **number_readers: Any) -> dict[str, Any]:
+    try:
+        document = json.loads(path.read_bytes(), object_pairs_hook=_distinct, **number_readers)
+    except FileNotFoundError:
+        return {}
+    except json.JSONDecodeError as error:
+        raise LocalError(f"{path.name}: line {error.lineno}: this is not valid JSON: {error.msg}.") from error
+    except UnicodeDecodeError as error:
+        raise LocalError(f"{path.name}: this is not UTF-8 text. Save it as UTF-8.") from error
+    except (OSError, ValueError, RecursionError) as error:
+        raise LocalError(f"{path.name}: {error}") from error
+    if not isinstance(document, dict):
+        raise LocalError(f'{path.name}: it must hold an object, such as {{"values": {{}}}}.')
+    if (found := str(document.get("format", FORMAT))) != str(FORMAT):
+        raise LocalError(f"{path.name}: its format is {found}, and this Curlsmith reads {FORMAT}. Get a newer one.")
+    return document
+
+
+def _distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members: dict[str, Any] = {}
+    for name, value in pairs:
+        if members.setdefault(name, value) != value:
+            raise ValueError(f'"{name}" is given twice, with different values.')
+    return members

@@ -1,0 +1,52 @@
+"""One workspace, with everything that this machine keeps for it."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from studio.local.drafts import Drafts
+from studio.local.entry import Entry
+from studio.local.keys import Keys, Move
+from studio.local.secrets import WorkspaceSecrets
+from studio.local.workspace import Workspace
+from studio.tools.definition import Definition
+
+if TYPE_CHECKING:
+    from studio.calls.pipeline import Pipeline
+    from studio.local.machine import Machine
+
+
+@dataclass(frozen=True, slots=True)
+class Saved:
+    entry: Entry
+    moves: tuple[Move, ...]
+
+
+class Workbench:
+    def __init__(self, machine: "Machine", workspace: Workspace) -> None:
+        self.machine = machine
+        self.workspace = workspace
+        self.secrets = WorkspaceSecrets(workspace, machine.secrets, machine.state, machine.demo)
+        self.keys = Keys(workspace, self.secrets, machine.secrets, machine.state)
+        self.drafts = Drafts(workspace.root, machine.state, self.keys)
+
+    def pipeline(self) -> "Pipeline":
+        """A new pipeline with this workspace's secrets, which records its calls in the history."""
+        from studio.calls.pipeline import Pipeline
+
+        root = self.workspace.root
+        return Pipeline(self.secrets, self.machine.history.recorder(root), folder=root)
+
+    def create(self, definition: Definition) -> Saved:
+        """Move its typed keys to the keyring, and write it to a new file."""
+        moved = self.keys.move(definition)
+        entry = self.workspace.create(moved.definition)
+        self.drafts.forget(entry.key)  # What a deleted tool left under that name.
+        return Saved(entry, moved.moves)
+
+    def save(self, entry: Entry, definition: Definition, overwrite: bool = False) -> Saved:
+        """Move its typed keys to the keyring, replace the file, and drop the draft."""
+        moved = self.keys.move(definition)
+        saved = self.workspace.save(entry, moved.definition, overwrite)
+        self.drafts.discard(entry.key)
+        self.drafts.rename(entry.key, saved.key)
+        return Saved(saved, moved.moves)

@@ -1,0 +1,61 @@
+"""This user's machine and an empty workspace, in the test's private home, and the command line on them."""
+
+import io
+import logging
+import os
+import sys
+from dataclasses import dataclass
+
+import pytest
+
+COMMAND = (sys.executable, "-m", "studio")
+
+
+@dataclass(frozen=True)
+class Done:
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def machine(private_home):
+    from studio.local.machine import Machine
+
+    with Machine() as opened:
+        yield opened
+
+
+@pytest.fixture
+def bench(machine, private_home):
+    (private_home / "workspace").mkdir(exist_ok=True)
+    return machine.open(private_home / "workspace")
+
+
+@pytest.fixture
+def curlsmith(bench, monkeypatch):
+    """Runs a command on `bench`'s folder, in this process with a Machine of its own. `COMMAND` starts a real one."""
+    from studio.cli import main
+
+    monkeypatch.setenv("CURLSMITH_WORKSPACE", str(bench.workspace.root))
+
+    def run(*arguments, input="", env=None):
+        data = input if isinstance(input, bytes) else input.encode()
+        streams = {
+            name: io.TextIOWrapper(io.BytesIO(data * (name == "stdin"))) for name in ("stdin", "stdout", "stderr")
+        }
+        with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit) as ended:
+            patch.setattr(sys, "argv", ["curlsmith", *map(str, arguments)])
+            patch.setattr(os, "environ", {**os.environ, **(env or {})})
+            patch.setattr(logging.root, "handlers", [])
+            for name, stream in streams.items():
+                patch.setattr(sys, name, stream)
+            main()
+        out, err = (streams[name].detach().getvalue().decode(errors="surrogateescape") for name in ("stdout", "stderr"))
+        return Done(ended.value.code, out, err)
+
+    return run
+
+
+def files_holding(folder, text):
+    return [path for path in folder.rglob("*") if path.is_file() and text.encode() in path.read_bytes()]
