@@ -2,26 +2,10 @@
 
 from dataclasses import dataclass
 
+from studio.curl.origin import Origin
 from studio.curl.transfer import Transfer
 
 MASK = "[hidden]"
-DEFAULT_PORTS = {"http": 80, "https": 443}
-
-
-@dataclass(frozen=True, slots=True)
-class Origin:
-    scheme: str
-    host: str
-    """In lower case and ASCII; an IPv6 address has no brackets."""
-    port: int
-
-    @property
-    def authority(self) -> str:
-        host = f"[{self.host}]" if ":" in self.host else self.host
-        return host if self.port == DEFAULT_PORTS[self.scheme] else f"{host}:{self.port}"
-
-    def __str__(self) -> str:
-        return f"{self.scheme}://{self.authority}"
 
 
 @dataclass(frozen=True, slots=True)

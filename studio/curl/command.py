@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
+from typing import TYPE_CHECKING, NamedTuple
 
 from studio.curl.source import Diagnostic, Severity, Span
-from studio.curl.template import Template
+
+if TYPE_CHECKING:
+    from studio.curl.template import Template
 
 
 class Dialect(StrEnum):
@@ -27,8 +30,7 @@ class Syntax(Enum):
     IGNORED = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Token:
+class Token(NamedTuple):
     syntax: Syntax
     span: Span
 
@@ -113,7 +115,7 @@ class Filter:
 class Command:
     text: str
     dialect: Dialect
-    template: Template | None
+    template: "Template | None"
     """None if any diagnostic is an error. The rest is filled as far as the text can be read."""
     diagnostics: tuple[Diagnostic, ...] = ()
     tokens: tuple[Token, ...] = ()

@@ -60,6 +60,7 @@ class Definition(_Part):
     retry: Retry | None = None
     rate_limit: RateLimit | None = None
     cache_seconds: float | None = Field(default=None, gt=0, description="How long a read-only tool reuses a reply.")
+    imported: dict[str, Any] | None = Field(default=None, description="Where an import took the tool from.")
 
     @field_validator("curl", mode="before", json_schema_input_type=str | list[str])
     @classmethod

@@ -1,0 +1,166 @@
+"""Fills a template's holes, and leaves out what an absent input would have filled."""
+
+import base64
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from studio.calls.escaping import as_json, as_text, check_header, in_literal, in_setting, percent, plus, refusal
+from studio.calls.request import MASK
+from studio.curl.command import Place
+from studio.curl.template import Container, Encoding, Escape, Hole, Pair, Setting, Text, Typed
+from studio.tools.definition import Schema
+
+Encode = Callable[[str], str]
+_JOINTS = {"comma": ",", "space": " ", "pipe": "|"}
+_JSON_SCALAR = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?|true|false", re.ASCII)
+
+
+def sole_hole(text: Text) -> Hole | None:
+    return text[0] if len(text) == 1 and isinstance(text[0], Hole) else None
+
+
+class Filling:
+    """For one request. With no `secrets`, every credential is masked."""
+
+    def __init__(
+        self, properties: Mapping[str, Schema], arguments: Mapping[str, Any], secrets: Mapping[str, str] | None
+    ) -> None:
+        self._properties, self._arguments, self._secrets = properties, arguments, secrets
+        self.masking = secrets is None
+        self.credentials: list[str] = []
+        self.absent: list[Hole] = []
+        """Each hole that was found empty, in order."""
+        self.in_header = False
+
+    def schema(self, hole: Hole) -> Schema:
+        return {} if hole.secret else self._properties[hole.name]
+
+    def value(self, hole: Hole) -> Any:
+        """None if it is absent or null."""
+        if hole.secret:
+            return MASK if self._secrets is None else self._secrets[hole.name]
+        return self._arguments.get(hole.name)
+
+    def text(self, text: Text, encode: Encode = str) -> str:
+        """`encode` is for what fills the holes; the rest stays as it is written."""
+        return "".join([part if isinstance(part, str) else self._part(part, encode) or "" for part in text])
+
+    def optional(self, text: Text, encode: Encode = str) -> str | None:
+        """None if absent inputs would have filled all of it."""
+        parts = [part if isinstance(part, str) else self._part(part, encode) for part in text]
+        return None if parts and all(part is None for part in parts) else "".join(filter(None, parts))
+
+    def repeated(self, text: Text) -> list[str]:
+        """The values of a form field: one for each item of an array that fills it."""
+        hole = sole_hole(text)
+        if hole and isinstance(items := self.value(hole), list) and self._repeats(hole):
+            return [self._filled(hole, item, str) for item in items if item is not None]
+        return [] if (value := self.optional(text)) is None else [value]
+
+    def pairs(self, pair: Pair) -> list[str]:
+        """Each as `name=value`, encoded."""
+        encode, hole = percent if pair.encoding is Encoding.PERCENT else plus, sole_hole(pair.value)
+        name = None if pair.name is None else self.optional(pair.name, encode)
+        if name is None and pair.name is not None:
+            return []
+        if hole and isinstance(value := self.value(hole), list | dict) and self._repeats(hole):
+            return list(self._spread(name, value, hole, encode))
+        if hole and hole.place is Place.FILE and pair.encoding is not Encoding.WHOLE:
+            text = self.optional(pair.value)
+        elif pair.encoding is Encoding.WHOLE and not hole:
+            text = self.optional(pair.value)
+            text = text and plus(text).replace(plus(MASK), MASK) if self.masking else text and plus(text)
+        else:
+            text = self.optional(pair.value, encode)
+        return [] if text is None else [text if name is None else f"{name}={text}"]
+
+    def _repeats(self, hole: Hole) -> bool:
+        return hole.setting is Setting.TEXT and not self.schema(hole).keys() & {"x-style", "x-join"}
+
+    def _spread(self, name: str | None, value: Any, hole: Hole, encode: Encode, nested: bool = False) -> Iterator[str]:
+        if isinstance(value, dict):
+            for key, member in value.items():
+                inner = encode(key) if name is None else f"{name}[{encode(key)}]"
+                yield from self._spread(inner, member, hole, encode, nested=name is not None)
+        elif isinstance(value, list):
+            for index, item in enumerate(value):
+                indexed = name is not None and (nested or isinstance(item, list | dict))
+                yield from self._spread(f"{name}[{index}]" if indexed else name, item, hole, encode, nested)
+        elif value is not None:
+            yield ("" if name is None else f"{name}=") + self._filled(hole, value, encode)
+
+    def _part(self, part: Hole | Typed | Container, encode: Encode) -> str | None:
+        if isinstance(part, Container):
+            return self._container(part, encode)
+        if isinstance(part, Typed):
+            self.credentials.append(part.value)
+            return MASK if self.masking else part.written
+        value, in_json = self.value(part), part.setting in (Setting.JSON_VALUE, Setting.JSON_QUOTES)
+        if value is None and in_json and part.name in self._arguments:
+            return "null"
+        if value is None:
+            self.absent.append(part)
+            return None
+        return self._filled(part, value, encode)
+
+    def _container(self, container: Container, encode: Encode) -> str | None:
+        kept = []
+        for member in container.members:
+            count = len(self.absent)
+            lead = self.text(member.lead, encode)
+            if len(self.absent) == count and (value := self.optional(member.value, encode)) is not None:
+                kept += [lead + value, member.separator]
+        if not kept and container.nested:
+            return None
+        return container.opening + "".join(kept[:-1]) + container.closing
+
+    def _filled(self, hole: Hole, value: Any, encode: Encode) -> str:
+        in_json = hole.setting in (Setting.JSON_VALUE, Setting.JSON_QUOTES)
+        if hole.secret or hole.credential:
+            self.credentials.append(as_text(value))
+            if self.masking:
+                return as_json(MASK) if in_json else MASK
+        if hole.place is Place.FILE:
+            return encode(self._file(hole, value))
+        if not in_json:
+            return self._joined(hole, value, encode)
+        if hole.secret and hole.setting is Setting.JSON_VALUE and _JSON_SCALAR.fullmatch(value):
+            return encode(value)
+        if hole.setting is Setting.JSON_VALUE or (
+            isinstance(value, list | dict) and "x-style" not in self.schema(hole)
+        ):
+            return encode(as_json(value))
+        return f'"{self._joined(hole, value, encode)}"'
+
+    def _joined(self, hole: Hole, value: Any, encode: Encode) -> str:
+        schema = self.schema(hole)
+        style, escape = schema.get("x-style"), Escape(schema.get("x-escape", hole.escape))
+
+        def escaped(item: Any) -> str:
+            text = in_setting(in_literal(as_text(item), hole.quote, escape), hole)
+            if self.in_header:
+                check_header(text, hole)
+            return encode(text)
+
+        if style == "json":
+            return escaped(as_json(value))
+        joint = schema.get("x-join") or (encode(" ") if style == "space" else _JOINTS.get(style or "", ","))
+        if isinstance(value, list):
+            return str(joint).join(escaped(item) for item in value if item is not None)
+        if isinstance(value, dict) and (style or schema.keys() & {"x-join", "x-pair"} or hole.place is Place.PATH):
+            between = str(schema.get("x-pair", joint))
+            return str(joint).join(escaped(key) + between + escaped(item) for key, item in value.items())
+        return escaped(value)
+
+    def _file(self, hole: Hole, value: Any) -> str:
+        """Bytes are carried as `surrogateescape` does."""
+        schema = self.schema(hole)
+        items = schema.get("items")
+        if not (items if isinstance(items, dict) else schema).get("contentEncoding", "").startswith("base64"):
+            return as_text(value)
+        text = re.sub(r"\Adata:[^,]*;base64,|\s+", "", as_text(value)).rstrip("=")
+        try:
+            return base64.b64decode(text + "=" * (-len(text) % 4), "-_", validate=True).decode(errors="surrogateescape")
+        except ValueError:
+            raise refusal(hole, "must be the file's content in base64") from None

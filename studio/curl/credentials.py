@@ -1,0 +1,90 @@
+"""Which places hold a credential, and what one looks like."""
+
+import re
+from functools import lru_cache
+
+_LAST_WORDS = re.compile(
+    r"token|secret|password|passwd|pwd|passphrase|jwt|bearer|auth|authorization|authentication"
+    r"|\w*(?:api|access|auth|secret|app)(?:key|token|secret)"
+)
+_KEY_KINDS = frozenset(
+    """api access secret private auth app application subscription license licence client consumer master admin
+    service account developer server signing write user""".split()  # noqa: SIM905
+)
+_OTHER_KINDS = frozenset(
+    """page paging pagination next prev previous continuation continue cursor sync delta skip scroll resume offset
+    after before start starting end stop max min idempotency idempotence dedup deduplication partition routing cache
+    surrogate websocket public device push from to base quote buy sell input output eos bos pad is has use require
+    include""".split()  # noqa: SIM905
+)
+_MAYBE = re.compile(r"app_?id|sig|signature|code|(?:\w+_)?(?:session|session_id|key)")
+_OPAQUE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=%.~-]{24,}")
+_SESSION_COOKIE = re.compile(
+    r"(?i)sess|sid\b|sid_|token|auth|jwt|[cx]srf|login|remember|secret|key\b|^__(host|secure)-"
+)
+KNOWN_KEY = re.compile(
+    r"(?:sk-[\w-]{20,}|[rs]k_(?:live|test)_\w{16,}|gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}"
+    r"|xox[abprs]-[\w-]{16,}|AIza[\w-]{35}|hf_\w{30,}|pplx-\w{30,}|eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})"
+)
+LOOSE_KEY = re.compile(
+    rf"""{KNOWN_KEY.pattern}|(?i:bearer +|basic +|(?:key|token|secret|password)\\?["']? ?[=:] ?\\?["']?)"""
+    r"(?P<value>(?=[\w+/=.~-]*\d)[\w+/=.~-]{8,})"
+)
+PATH_TOKEN = re.compile(
+    r"^/(?:file/)?bot(?P<bot>\d+:[\w-]+|\ud800|\$\{?[A-Z_]+\}?)(?=/|$)"
+    r"|^/(?:services|workflows|triggers)/T\w+/(?:\w+/){1,2}(?P<slack>\w{8,}|\ud800)$"
+    r"|/webhooks/(?:\d{10,}|\ud800)/(?P<discord>[\w-]{30,})"
+    r"|/(?:hooks/catch/\d+|with/key)/(?P<catch>[\w-]+|\ud800)"
+    r"|/IncomingWebhook/(?P<teams>\w{20,})"
+    r"|^/(?:hooks|webhook)/(?P<hook>(?=[\w-]*\d)[\w-]{20,})/?$"
+)
+_HOST_NOISE = frozenset("api apis www app rest hooks hook com org net io co dev ai gov edu ac cloud".split())  # noqa: SIM905
+
+
+def words_of(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name[:200])]
+
+
+@lru_cache(maxsize=4096)
+def is_credential_name(name: str, *, in_query: bool = False) -> bool:
+    """Whether a pair or member of this name holds a credential. Cursors, ids and counts do not."""
+    words = words_of(name)
+    if not words or _OTHER_KINDS.intersection(words[:-1]):
+        return False
+    if words[-1] == "key":
+        return in_query if len(words) == 1 else words[-2] in _KEY_KINDS
+    return bool(_LAST_WORDS.fullmatch(words[-1]))
+
+
+def is_credential_header(name: str) -> bool:
+    words = words_of(name)
+    return is_credential_name(name) or (words[-1:] == ["key"] and not _OTHER_KINDS.intersection(words))
+
+
+def is_session_cookie(name: str) -> bool:
+    return bool(_SESSION_COOKIE.search(name))
+
+
+def looks_like_key(name: str, value: str) -> bool:
+    """Whether a value is a credential by its shape, in a place whose name does not say so."""
+    if len(value) < 20:
+        return False
+    words = words_of(name)
+    maybe = _MAYBE.fullmatch("_".join(words)) and not _OTHER_KINDS.intersection(words)
+    return bool(KNOWN_KEY.fullmatch(value) or (maybe and _OPAQUE.fullmatch(value)))
+
+
+def site_name(host: str) -> str:
+    """The word by which people know a host: `telegram` for `api.telegram.org`."""
+    if re.fullmatch(r"[\d.]*|localhost|.*:.*", host):
+        return "local" if host else "api"
+    labels = re.findall(r"[a-z0-9-]+", host.lower())
+    return next((label for label in reversed(labels[:-1] or labels) if label not in _HOST_NOISE), "api")
+
+
+def secret_name(host: str, place: str) -> str:
+    """A name for the credential in that place, such as `TELEGRAM_TOKEN`."""
+    site = words_of(site_name(host))
+    words = [word for word in words_of(place) if word not in ("x", "api", *site)] or ["key"]
+    name = "_".join([*site, *words[-3:]]).upper()
+    return name if name[0].isalpha() else f"API_{name}"

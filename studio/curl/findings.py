@@ -1,0 +1,110 @@
+"""Turns each value of a command into template text, and keeps what the editor needs to know about it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from studio.curl.command import Example, Place, Role, Syntax, Token, Variable
+from studio.curl.credentials import looks_like_key
+from studio.curl.examples import input_name, is_stand_in
+from studio.curl.literals import Context, contexts, graphql_operation
+from studio.curl.source import Diagnostic, Fix, Refusal, Severity, Span
+from studio.curl.template import Hole, Setting, Text, Typed
+from studio.curl.traced import SLOT, Traced
+from studio.curl.variables import Variables
+
+MOST_EXAMPLES = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """Where a value stands."""
+
+    place: Place
+    key: str = ""
+    """The name of its pair, member or header."""
+    credential: bool = False
+    setting: Setting = Setting.TEXT
+    decode: Callable[[str], str] = str
+    """Gives the text that the API will read from the text that is sent."""
+
+
+class Findings:
+    def __init__(self, text: str, variables: Variables) -> None:
+        self.source, self.marker = text, variables
+        self.diagnostics: list[Diagnostic] = []
+        self.tokens: list[Token] = []
+        self.variables: list[Variable] = []
+        self.examples: list[Example] = []
+        self.keys: list[tuple[str, Span, str]] = []
+        """Each typed credential's value, its span and the name of its place."""
+        self.graphql: str | None = None
+
+    def warn(self, message: str, span: Span, fix: Fix | None = None) -> None:
+        self.diagnostics.append(Diagnostic(Severity.WARNING, message, span, fix))
+
+    @contextmanager
+    def going_on(self) -> Iterator[None]:
+        """Note a refusal, so that the rest is still read."""
+        try:
+            yield
+        except Refusal as refusal:
+            self.diagnostics.append(refusal.diagnostic)
+
+    @contextmanager
+    def unsent(self, dropped: bool = True) -> Iterator[None]:
+        """Read a part that curl drops: its keys must still be found, but its variables are not asked for."""
+        count = len(self.variables)
+        yield
+        if dropped:
+            del self.variables[count:]
+
+    def colour(self, syntax: Syntax, span: Span) -> None:
+        self.tokens.append(Token(syntax, span))
+
+    def suggest(self, key: str, value: str | int | float | bool, span: Span, place: Place) -> None:
+        stand_in = (
+            isinstance(value, str) and is_stand_in(value) and not {value, value.strip("{<>}")} & self.marker.literal
+        )
+        if stand_in or len(self.examples) < MOST_EXAMPLES:
+            self.examples.append(Example(input_name(key), value, span, place, stand_in))
+
+    def value(self, value: Traced, site: Site, example: Callable[[str], str | int | bool] | None = None) -> Text:
+        """Read one whole value. With `example`, a plain one is offered as an input, of the type that this gives."""
+        if site.credential:
+            value = self.marker.mark_credential(value)
+        plain = site.decode(value.text)
+        if site.key in ("query", "mutation") or site.place is Place.TEXT:
+            self.graphql = self.graphql or graphql_operation(plain, site.key)
+        if SLOT in value.text:
+            return self.text(value, site)
+        editable = not any(value.slots)
+        if plain.strip() and (site.credential or looks_like_key(site.key, plain)) and not is_stand_in(plain):
+            if editable:
+                self.keys.append((plain, value.span, site.key))
+            return (Typed(value.text, plain),)
+        if editable and plain and (example or is_stand_in(plain)):
+            self.suggest(site.key or plain, example(plain) if example else plain, value.span, site.place)
+        return (value.text,)
+
+    def text(self, value: Traced, site: Site) -> Text:
+        """Make a hole of each variable."""
+        if SLOT not in value.text:
+            return (value.text,)
+        parts: list[str | Hole] = []
+        quoted = not site.credential and site.place not in (Place.FILE, Place.HOST, Place.ORIGIN)
+        found = iter(contexts(site.decode(value.text), site.key) if quoted else ())
+        position = 0
+        for at, slot in value.variables():
+            context = next(found, Context())
+            parts.append(value.text[position:at])
+            position = at + 1
+            if context.selection and slot.written == f"{{{slot.name}}}":
+                parts.append(slot.written)
+                continue
+            slot = self.marker.in_credential(slot) if site.credential else slot
+            bare, span = site.setting is Setting.JSON_VALUE, value.between(at, position)
+            self.variables.append(Variable(slot.name, slot.role, span, site.place, slot.shell, site.credential, bare))
+            hole = Hole(slot.name, slot.role is Role.SECRET, site.place, site.setting, site.credential)
+            parts.append(replace(hole, quote=context.quote, escape=context.escape))
+        return tuple(part for part in (*parts, value.text[position:]) if part)

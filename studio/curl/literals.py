@@ -1,0 +1,72 @@
+"""Finds the variables that stand in a quoted literal of a query language, and the braces that are GraphQL's own."""
+
+import re
+from typing import NamedTuple
+
+from studio.curl.credentials import words_of
+from studio.curl.template import Escape
+from studio.curl.traced import SLOT
+
+_GRAPHQL = re.compile(
+    rf"\s*+(?:#.*+\s*+)*+(?:(?:query|mutation|subscription|fragment\s+\w+\s+on)\b\s*+\w*+\s*+[({{@{SLOT}]"
+    rf"|\{{\s*+[A-Za-z_]\w*+\s*+[({{:@,}}\w{SLOT}])"
+)
+_SQL = re.compile(
+    r"(?is)\s*+(?:select\b.*\b(?:from|where)\b|select\s+'|insert\s+(?:or\s+\w+\s+)?into\b|update\s+\S+\s+set\b"
+    r"|delete\s+from\b|with\s+\w+\s+as\s*\(|(?:create|alter|drop)\s+table\b|call\s+\w+\()"
+)
+_ODATA = re.compile(r"\b(?:eq|ne|gt|ge|lt|le)\s+'|\b(?:contains|startswith|endswith|substringof)\(|^/.*[(=]'")
+_QUERY_WORDS = frozenset(
+    """q query jql cql soql sql kql nrql filter filters where search expr expression formula statement statements stmt
+    condition selector match cypher script""".split()  # noqa: SIM905
+)
+_PROSE_WORDS = frozenset(
+    """content text prompt message msg input body description title subject comment note summary question
+    instructions system caption html markdown""".split()  # noqa: SIM905
+)
+_OPERATOR = re.compile(r"(?:[=~<>(\[]\s*|\w:|\b(?:eq|ne|like|LIKE|contains)\s+)\Z")
+_MARKS = re.compile(rf"""\\[^{SLOT}]|["'(){{}}{SLOT}]""")
+
+
+class Context(NamedTuple):
+    quote: str = ""
+    escape: Escape = Escape.NONE
+    selection: bool = False
+    """Here `{name}` is a GraphQL selection."""
+
+
+def graphql_operation(text: str, key: str) -> str | None:
+    """The kind of operation, if the text is a GraphQL document. `key` is its name; empty for a whole body."""
+    if key not in ("", "query", "mutation") or not _GRAPHQL.match(text):
+        return None
+    if not key and re.match(r"\s*\{\s*\w+\s*:", text):
+        return None
+    found = re.search(r"(?:^|[\n}])\s*+(mutation|subscription)\b", text)
+    return found[1] if found else "query"
+
+
+def contexts(text: str, key: str) -> list[Context]:
+    """One for each variable of the decoded text. Quotes in prose are noted, but nothing is escaped for them."""
+    graphql, words = bool(graphql_operation(text, key)), words_of(key)
+    sql = bool(_SQL.match(text)) and not _PROSE_WORDS.intersection(words)
+    doubled = sql or (not graphql and (key == "$filter" or bool(_ODATA.search(text))))
+    code = graphql or sql or bool(re.match(r'[\s\[]*\{\s*"', text)) or bool(_QUERY_WORDS.intersection(words[-1:]))
+    prose = not code and bool(_PROSE_WORDS.intersection(words))
+    found: list[Context] = []
+    quote, escape, parentheses, braces, opened_at = "", Escape.NONE, 0, 0, 0
+    for mark in _MARKS.finditer(text.replace("\\", " ") if doubled else text):
+        sign, before = mark[0], text[max(mark.start() - 24, 0) : mark.start()]
+        if sign == SLOT:
+            selection = graphql and not (quote or parentheses) and bool(re.search(r"[\w)]\s*\Z", before))
+            found.append(Context(quote, escape if quote else Escape.NONE, selection))
+        elif quote:
+            quote = "" if sign == quote else quote
+        elif sign in "\"'" and (sql or sign == '"' or not re.search(rf"[\w{SLOT}]\Z", before)):
+            literal = code or (not prose and bool(parentheses or braces or _OPERATOR.search(before)))
+            escape = Escape.DOUBLE if sql or (doubled and sign == "'") else Escape.BACKSLASH
+            quote, escape, opened_at = sign, escape if literal else Escape.NONE, len(found)
+        else:
+            parentheses = max(parentheses + (sign == "(") - (sign == ")"), 0)
+            braces = max(braces + (sign == "{") - (sign == "}"), 0)
+    # A quote that never closes opened no literal.
+    return found[:opened_at] + [Context()] * (len(found) - opened_at) if quote else found

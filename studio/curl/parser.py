@@ -1,0 +1,112 @@
+"""The one parser: text in; a request template, spans and diagnostics out."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from types import MappingProxyType
+
+from studio.curl.assembly import Assembly
+from studio.curl.command import Command, Credential, Dialect, Syntax
+from studio.curl.credentials import LOOSE_KEY, secret_name
+from studio.curl.damage import PROGRAM
+from studio.curl.examples import is_stand_in
+from studio.curl.findings import Findings
+from studio.curl.options import Treatment
+from studio.curl.shells import read_script
+from studio.curl.source import Diagnostic, Edit, Fix, Severity, Span
+from studio.curl.statements import read_pipeline
+from studio.curl.uses import Use, Uses, read_uses
+from studio.curl.variables import Variables
+
+LONGEST = 2**20
+
+
+def parse(
+    text: str,
+    *,
+    values: Mapping[str, str] = MappingProxyType({}),
+    declared: Collection[str] = (),
+    literal: Collection[str] = (),
+) -> Command:
+    """Never raises. `declared` names the inputs that the schema has; `literal` those that are no variables."""
+    if fault := _unreadable(text):
+        return Command(text, Dialect.BASH, None, (fault,))
+    script = read_script(text)
+    pipeline = read_pipeline(script)
+    variables = Variables(text, values, declared, literal)
+    findings = Findings(text, variables)
+    uses, faults = read_uses(pipeline.words)
+    findings.diagnostics += [*script.diagnostics, *pipeline.diagnostics, *faults]
+    honoured = [
+        replace(use, value=variables.mark(use.value, markup=use.option.name != "url"))
+        for use in uses
+        if _is_honoured(use, findings)
+    ]
+    template, method, url, host = None, "GET", "", ""
+    if pipeline.program:
+        findings.colour(Syntax.PROGRAM, pipeline.program.span)
+        stdin = pipeline.stdin and variables.mark(pipeline.stdin)
+        assembly = Assembly(Uses(honoured), stdin, pipeline.program.span, findings)
+        template, method, url, host = (
+            assembly.template(),
+            assembly.method,
+            assembly.address.shown,
+            assembly.address.host,
+        )
+    if pipeline.filter:
+        findings.colour(Syntax.JQ, pipeline.filter.span)
+    if failed := any(found.severity is Severity.ERROR for found in findings.diagnostics):
+        _find_loose_keys(findings)
+    return Command(
+        text,
+        script.dialect,
+        None if failed else template,
+        tuple(findings.diagnostics),
+        tuple(findings.tokens),
+        tuple(sorted([*variables.values_used, *findings.variables], key=lambda variable: variable.span)),
+        tuple(Credential(value, span, secret_name(host, place)) for value, span, place in findings.keys),
+        tuple(findings.examples),
+        pipeline.filter,
+        method,
+        url,
+    )
+
+
+def looks_like_curl(text: str) -> bool:
+    """Whether a paste is meant as a command, sound or not."""
+    start = text[:4096]
+    return bool(re.search(rf"(?i){PROGRAM}\s", start)) and bool(read_pipeline(read_script(start)).words)
+
+
+def _unreadable(text: str) -> Diagnostic | None:
+    if len(text) > LONGEST or len(text.encode(errors="replace")) > LONGEST:
+        message = "The command is longer than 1 MiB. Make its large value an input, such as -d @{file}."
+        return Diagnostic(Severity.ERROR, message, Span(0, 4))
+    if found := re.search("[\0\ud800-\udfff]", text):
+        message = "The command holds a character that is not text. Paste it again, or save it as UTF-8."
+        return Diagnostic(Severity.ERROR, message, Span(*found.span()))
+    return None
+
+
+def _is_honoured(use: Use, findings: Findings) -> bool:
+    treatment = use.option.treatment
+    if treatment is Treatment.HONOURED:
+        findings.colour(Syntax.TEXT, use.span)
+        findings.colour(Syntax.OPTION, use.flag_span)
+    elif treatment is Treatment.REFUSED and use.on:
+        message = f"{use.flag} {use.option.note.replace('`', '')}"
+        findings.diagnostics.append(Diagnostic(Severity.ERROR, message, use.span, Fix("Remove it", Edit(use.span, ""))))
+    else:
+        findings.colour(Syntax.IGNORED, use.span)
+    return treatment is Treatment.HONOURED
+
+
+def _find_loose_keys(findings: Findings) -> None:
+    """A refused command may hold keys where nothing was read, and they must not reach a draft or a file either."""
+    taken = bytearray(len(findings.source))
+    for start, end in [*(span for _, span, _ in findings.keys), *(variable.span for variable in findings.variables)]:
+        taken[start:end] = b"\1" * (end - start)
+    for found in LOOSE_KEY.finditer(findings.source):
+        start, end = found.span(found.lastgroup or 0)
+        if not any(taken[start:end]) and not is_stand_in(value := findings.source[start:end]):
+            findings.keys.append((value, Span(start, end), "key"))

@@ -1,0 +1,158 @@
+"""A request with holes for its inputs and secrets."""
+
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+
+from studio.curl.command import Place
+from studio.curl.transfer import Transfer
+
+
+class Escape(StrEnum):
+    """How a query language's literal holds its own quote."""
+
+    BACKSLASH = "backslash"
+    DOUBLE = "double"
+    NONE = "none"
+
+
+class Setting(Enum):
+    """What surrounds a hole."""
+
+    TEXT = auto()
+    JSON_VALUE = auto()
+    JSON_QUOTES = auto()
+    """The hole fills a string, and brings the quotes with it."""
+    JSON_STRING = auto()
+    XML_TEXT = auto()
+    XML_ATTRIBUTE = auto()
+    XML_CDATA = auto()
+    COOKIE = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Hole:
+    name: str
+    secret: bool
+    place: Place
+    setting: Setting = Setting.TEXT
+    credential: bool = False
+    quote: str = ""
+    """Of the literal that it stands in."""
+    escape: Escape = Escape.NONE
+
+
+@dataclass(frozen=True, slots=True)
+class Typed:
+    """A credential that the command itself holds."""
+
+    written: str
+    value: str
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """Of a JSON object or array. It is left out if its key or its value is absent."""
+
+    lead: "Text"
+    value: "Text"
+    separator: str
+
+
+@dataclass(frozen=True, slots=True)
+class Container:
+    opening: str
+    members: tuple[Member, ...]
+    closing: str
+    nested: bool
+
+
+Text = tuple[str | Hole | Typed | Container, ...]
+
+
+class Encoding(Enum):
+    PERCENT = auto()
+    """Only what fills the holes is encoded."""
+    PLUS = auto()
+    """The same, with `+` for a space."""
+    WHOLE = auto()
+    """`--data-urlencode`: all of the value is encoded."""
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    name: Text | None
+    """None where there is no `=`."""
+    value: Text
+    encoding: Encoding
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    pairs: tuple[Pair, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    name: Text
+    value: Text
+    filename: Text | None = None
+    content_type: Text | None = None
+    headers: tuple[str, ...] = ()
+    upload: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Multipart:
+    fields: tuple[Field, ...]
+    backslashes: bool = False
+    """`--form-escape`."""
+
+
+Body = Text | Form | Multipart
+
+
+@dataclass(frozen=True, slots=True)
+class HeaderLine:
+    name: str
+    value: Text
+    credential: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Login:
+    user: Text
+    password: Text | None
+    """None where one secret holds both halves."""
+    scheme: str = "basic"
+    """Or `digest`, or `anyauth`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Url:
+    site: Text
+    """The scheme, host and port; or one hole that holds the URL up to `path`."""
+    path: Text
+    query: tuple[Pair, ...] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Template:
+    method: str
+    url: Url
+    origin: str | None
+    """Where it is the same for every call."""
+    headers: tuple[HeaderLine, ...]
+    removed_headers: frozenset[str]
+    login: Login | None
+    body: Body | None
+    transfer: Transfer
+    proxy: Text | None = None
+    proxy_login: Login | None = None
+    key_password: Text | None = None
+    graphql: str | None = None
+    """`query`, `mutation` or `subscription`, if the request holds a GraphQL document."""
+
+    @property
+    def fixed_proxy(self) -> str | None:
+        """The URL from `-x`, unless a secret holds it."""
+        return self.proxy[0] if self.proxy and isinstance(self.proxy[0], str) else None

@@ -1,0 +1,128 @@
+"""A definition's text: its file, and the two JSON panes that edit a part of it."""
+
+import json
+import re
+import secrets
+from collections.abc import Callable
+from typing import Any
+
+from pydantic import ValidationError
+
+from studio.tools.definition import FORMAT, Definition
+from studio.tools.json_source import fault_at, locate, read_json
+from studio.tools.problems import DefinitionError, Problem
+from studio.tools.schemas import schema_faults
+
+LARGEST = 16 * 2**20
+Where = tuple[str | int, ...]
+
+
+def new_id() -> int:
+    """Nine random digits, so that tools made on different git branches do not collide."""
+    return 10**8 + secrets.randbelow(9 * 10**8)
+
+
+def read_definition(data: bytes | str) -> Definition:
+    if len(data) > LARGEST:
+        raise fault_at("", 0, "a tool file may be at most 16 MiB.")
+    try:
+        text = data.removeprefix("\ufeff") if isinstance(data, str) else data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        before = data[: error.start].decode(errors="replace") if isinstance(data, bytes) else ""
+        raise fault_at(before, len(before), "this is not UTF-8 text. Save the file as UTF-8.") from None
+    document = read_json(text)
+    if not isinstance(document, dict):
+        raise fault_at(text, 0, 'a tool file holds one object, such as {"name": "…", "curl": "curl …"}.')
+    if isinstance(found := document.get("format"), int) and found > FORMAT:
+        message = f"its format is {found}, which is newer than the {FORMAT} that this Curlsmith reads. Get a newer one."
+        raise fault_at(text, locate(text, ["format"]), message, ("format",))
+    return _validated(document, text, lambda where: where)
+
+
+def write_definition(definition: Definition) -> str:
+    return _text({"format": FORMAT, **definition.model_dump(exclude_defaults=True)}) + "\n"
+
+
+def read_input_pane(text: str, definition: Definition) -> Definition:
+    """Takes a bare schema, or one inside `{"name", "description", "inputSchema"}`."""
+    text = _only_json(text)
+    document: Any = read_json(text) if text.strip() else None
+    wrapped = isinstance(document, dict) and "inputSchema" in document
+    members = ("name", "description", "inputSchema")
+    changes = {key: document[key] for key in members if key in document} if wrapped else {"inputSchema": document}
+    changed = _changed(definition, changes, text, lambda where: where if wrapped else where[1:])
+    for where, message in schema_faults(changed.input_schema or {}):
+        raise fault_at(text, locate(text, ("inputSchema", *where) if wrapped else where), message, where)
+    return changed
+
+
+def read_output_pane(text: str, definition: Definition) -> Definition:
+    """Takes `{"output_fields": [...]}`, the list alone, or a JSON Schema."""
+    text = _only_json(text)
+    document = read_json(text) if text.strip() else {}
+    members = ("output_fields", "outputSchema", "error_when")
+    wrapped = isinstance(document, dict) and (not document or any(key in document for key in members))
+    if wrapped:
+        changes = {key: document[key] for key in members if key in document}
+    elif isinstance(document, dict) and not document.keys() & {"type", "properties", "$ref"}:
+        raise fault_at(text, locate(text, ()), 'write {"output_fields": [...]}, or a JSON Schema with "properties".')
+    else:
+        changes = {"output_fields" if isinstance(document, list) else "outputSchema": document}
+    changes = {"output_fields": [], "outputSchema": None} | changes
+    return _changed(definition, changes, text, lambda where: where if wrapped else where[1:])
+
+
+def write_input_pane(definition: Definition) -> str:
+    return _text(definition.input_schema or {"type": "object", "properties": {}})
+
+
+def write_output_pane(definition: Definition) -> str:
+    if definition.output_schema is not None and not definition.output_fields:
+        return _text(definition.output_schema)
+    return _text({"output_fields": [field.model_dump(exclude_defaults=True) for field in definition.output_fields]})
+
+
+def _text(document: object) -> str:
+    return json.dumps(document, indent=2, ensure_ascii=False)
+
+
+def _only_json(text: str) -> str:
+    """Blanks the fence and the prose around an assistant's answer, so that every position stays as it is."""
+    text = re.sub(r'"(?:[^"\\\n]++|\\.)*+"|([\u00a0\ufeff])', lambda found: " " if found[1] else found[0], text)
+    if text.lstrip().startswith(("{", "[")):
+        return text
+    found = re.search(r"(?s)```\w*\s*([\[{].*?)(?:```|\Z)", text) or re.search(r"(?s)(\{.*\})", text)
+    return re.sub(".", " ", text[: found.start(1)]) + found[1] if found else text
+
+
+def _changed(definition: Definition, changes: dict[str, Any], text: str, place: Callable[[Where], Where]) -> Definition:
+    """A tool may have no name yet while it is being edited."""
+    checked = _validated({"name": "tool", "curl": ""} | changes, text, place)
+    return definition.but(**{name: getattr(checked, name) for name in _attributes(changes)})
+
+
+def _attributes(keys: dict[str, Any]) -> list[str]:
+    return [name for name, field in Definition.model_fields.items() if (field.alias or name) in keys]
+
+
+def _validated(document: dict[str, Any], text: str, place: Callable[[Where], Where]) -> Definition:
+    try:
+        return Definition.model_validate(document)
+    except ValidationError as error:
+        problems: list[Problem] = []
+        for found in error.errors()[:10]:
+            where = found["loc"]
+            cause = {
+                "missing": "is missing",
+                "string_pattern_mismatch": "is empty",
+                "model_type": "should be an object",
+            }
+            plain = (
+                found["msg"]
+                .replace("Input ", "")
+                .replace("a valid dictionary", "an object")
+                .replace("a valid", "of type")
+            )
+            message = f"{'.'.join(map(str, where))} {cause.get(found['type'], plain)}."
+            problems += fault_at(text, locate(text, place(where)), message, where).problems
+        raise DefinitionError(problems) from None

@@ -1,0 +1,67 @@
+"""A tool's inputs: its schema, completed from the command's variables."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from studio.curl.command import Command, Place, Role
+from studio.tools.definition import Schema
+from studio.tools.listing import listed_schema
+from studio.tools.problems import Problem
+from studio.tools.schemas import resolved, walk
+
+_SLOW = frozenset({"pattern", "patternProperties", "uniqueItems", "$ref"})
+
+
+@dataclass(frozen=True)
+class Inputs:
+    schema: Schema
+    credentials: frozenset[str]
+    """Those in a credential's place, whose values are never stored."""
+
+    @cached_property
+    def listed(self) -> Schema:
+        return listed_schema(self.schema)
+
+    @cached_property
+    def slow(self) -> bool:
+        """Checking arguments against it can take any length of time."""
+        return any(_SLOW & schema.keys() for _, schema in walk(self.schema))
+
+    @cached_property
+    def properties(self) -> dict[str, Schema]:
+        return {name: resolved(schema, self.schema) for name, schema in self.schema["properties"].items()}
+
+
+def declared_names(schema: Schema | None) -> list[str]:
+    properties, required = (schema or {}).get("properties"), (schema or {}).get("required")
+    names = [*(properties if isinstance(properties, dict) else ()), *(required if isinstance(required, list) else ())]
+    return list(dict.fromkeys(name for name in names if isinstance(name, str)))
+
+
+def complete_schema(command: Command, schema: Schema | None) -> Schema:
+    """A variable that the schema leaves out is a required string."""
+    schema = {"type": "object", **(schema or {})}
+    properties = schema.get("properties", {})
+    missing = [name for name in [*command.names(Role.INPUT), *declared_names(schema)] if name not in properties]
+    schema["properties"] = properties | {name: {"type": "string"} for name in missing}
+    if missing:
+        schema["required"] = list(dict.fromkeys([*schema.get("required", ()), *missing]))
+    return schema
+
+
+def read_inputs(command: Command, schema: Schema | None) -> Inputs:
+    credentials = (found.name for found in command.variables if found.role is Role.INPUT and found.credential)
+    return Inputs(complete_schema(command, schema), frozenset(credentials))
+
+
+def open_origins(command: Command, inputs: Inputs) -> Iterator[Problem]:
+    """An input that could send the request to any server needs a list of choices."""
+    for found in command.variables:
+        chooses = found.role is Role.INPUT and found.place is Place.ORIGIN
+        if chooses and not inputs.properties[found.name].keys() & {"enum", "const"}:
+            message = (
+                f"line {found.span.line(command.text)}: the input {found.name} would let the caller choose any "
+                "server. Give it a list of choices (enum), make it a workspace value, or put a / before it."
+            )
+            yield Problem(message, ("curl",), span=found.span)

@@ -1,0 +1,44 @@
+"""A tool's MCP name."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from hashlib import sha256
+from itertools import chain, count
+
+from studio.tools.definition import Definition
+
+LONGEST = 64
+_LETTERS = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "ð": "d", "đ": "d", "þ": "th", "ł": "l", "ı": "i"})
+
+
+def slug(name: str) -> str:
+    """Letters that have no ASCII form are stood for by a digest, so that such names stay apart."""
+    folded = unicodedata.normalize("NFKD", name.casefold()).lower().translate(_LETTERS)
+    plain = "".join(letter for letter in folded if not unicodedata.combining(letter))
+    words = "_".join(re.findall("[a-z0-9]+", plain))
+    if words and not any(letter.isalnum() and not letter.isascii() for letter in plain):
+        return _fitted(words, "")
+    return _fitted(words or "tool", "_" + sha256(folded.strip().encode(errors="replace")).hexdigest()[:6])
+
+
+def assign_slugs(definitions: Sequence[Definition]) -> list[str]:
+    """The first of a name keeps it. The others add their id, so that theirs do not shift as tools come and go."""
+    wanted = [slug(definition.name) for definition in definitions]
+    taken, given, slugs = set(wanted), set(), []
+    for name, definition in zip(wanted, definitions, strict=True):
+        if name in given:
+            numbers = chain([] if definition.id is None else [definition.id % 10**12], count(2))
+            name = _numbered(name, numbers, taken)
+        taken.add(name)
+        given.add(name)
+        slugs.append(name)
+    return slugs
+
+
+def _numbered(stem: str, numbers: Iterable[int], taken: set[str]) -> str:
+    return next(choice for number in numbers if (choice := _fitted(stem, f"_{number}")) not in taken)
+
+
+def _fitted(stem: str, suffix: str) -> str:
+    return stem[: LONGEST - len(suffix)].rstrip("_") + suffix
