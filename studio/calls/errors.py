@@ -69,6 +69,18 @@ class ConnectTimeout(NotConnected):
     pass
 
 
+class AddressBarred(CallError):
+    """The address policy kept the request from being sent."""
+
+
+class RedirectError(CallError):
+    """A redirect could not be followed."""
+
+
+class ReplyTooLarge(CallError):
+    pass
+
+
 class TlsError(TransferError):
     pass
 
@@ -79,6 +91,10 @@ class TimedOut(TransferError):
 
 class ConnectionLost(TransferError):
     """The connection broke after the request may have arrived."""
+
+
+class NoReply(ConnectionLost):
+    """The connection broke before a reply began."""
 
 
 class ApprovalPending(Exception):

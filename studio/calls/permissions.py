@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from studio.calls.request import Request
+from studio.curl.transfer import Transfer
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,10 +30,15 @@ class FileUse:
 Permission = SecretUse | FileUse
 
 
-def needed_permissions(secret_names: Iterable[str], request: Request) -> list[Permission]:
-    options = ["-k"] if request.transfer.insecure else []
-    if request.proxy:
-        scheme, _, address = request.proxy.rpartition("://")
+def route_of(transfer: Transfer, proxy: str | None) -> str:
+    """The `route` of a SecretUse, without the proxy's login."""
+    options = ["-k"] if transfer.insecure else []
+    if proxy:
+        scheme, _, address = proxy.rpartition("://")
         options.append(f"-x {scheme or 'http'}://{address.rpartition('@')[2].rstrip('/')}")
-    origin, route = str(request.origin), " ".join(options)
+    return " ".join(options)
+
+
+def needed_permissions(secret_names: Iterable[str], request: Request) -> list[Permission]:
+    origin, route = str(request.origin), route_of(request.transfer, request.proxy)
     return [*(SecretUse(name, origin, route) for name in secret_names), *map(FileUse, request.transfer.files)]

@@ -14,7 +14,7 @@ from studio.tools.tool import Tool
 
 @dataclass(frozen=True, slots=True)
 class OAuthClient:
-    """A secret whose value is an access token from `token_url`: by the refresh token if any, else by the client's own."""
+    """A secret whose value is an access token from `token_url`: by the refresh token if any, else by the client."""
 
     token_url: str
     client_id: str

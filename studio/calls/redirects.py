@@ -1,0 +1,111 @@
+"""The request that follows a redirect: curl's, except that no credential leaves its origin."""
+
+import re
+from dataclasses import replace
+from string import punctuation
+from urllib.parse import quote, urlsplit
+
+from studio.calls.errors import RedirectError
+from studio.calls.redaction import Redactor
+from studio.calls.request import Header, Request
+from studio.calls.response import Response
+from studio.curl.origin import Origin, read_origin
+
+TIED_TO_ORIGIN = {"authorization", "proxy-authorization", "cookie", "host"}
+# curl adds these to a body by itself, and drops them with it.
+IMPLIED_TYPES = ("application/x-www-form-urlencoded", "multipart/form-data; boundary=")
+
+
+def location(response: Response) -> str:
+    """Where the reply redirects to, or nothing."""
+    return response.header("location").strip() if 300 <= response.status < 400 else ""
+
+
+def redirected(request: Request, status: int, where: str) -> Request:
+    """Raises RedirectError where a credential would have to go along."""
+    origin, target = _resolve(request, where)
+    following = _with_method(replace(request, origin=origin, target=target), status)
+    if origin != request.origin:
+        following = _without_credentials(following)
+    if not request.transfer.auto_referer:
+        return following
+    private = origin != request.origin and request.credentials
+    referer = Header("Referer", f"{request.origin}/" if private else request.url, credential=bool(request.credentials))
+    return replace(following, headers=(*(h for h in following.headers if h.name.lower() != "referer"), referer))
+
+
+def _resolve(request: Request, where: str) -> tuple[Origin, str]:
+    try:
+        parts = urlsplit(where)
+        if parts.scheme or where.startswith("//"):
+            return read_url(where if parts.scheme else f"{request.origin.scheme}:{where}")
+    except ValueError:
+        raise RedirectError(f"The API redirected to {where}, which is no http or https address.") from None
+    path, _, query = request.target.partition("?")
+    if not parts.path:
+        return request.origin, _target(path, parts.query or query)
+    folder = "" if parts.path.startswith("/") else path[: path.rfind("/") + 1]
+    return request.origin, _target(folder + parts.path, parts.query)
+
+
+def read_url(url: str) -> tuple[Origin, str]:
+    """The origin and the target of an http or https URL. Raises ValueError for any other text."""
+    parts = urlsplit(url)
+    return read_origin(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"), _target(parts.path, parts.query)
+
+
+def _target(path: str, query: str) -> str:
+    target = _without_dots(path) + (f"?{query.replace(' ', '+')}" if query else "")
+    return quote(target, safe=punctuation, errors="surrogateescape")
+
+
+def _without_dots(path: str) -> str:
+    """`urljoin` does this too, but also merges the slashes of `a//b`."""
+    kept: list[str] = []
+    dots = ""
+    for segment in path.split("/")[1:]:
+        dots = re.sub("%2[eE]", ".", segment)
+        if dots == "..":
+            del kept[-1:]
+        elif dots != ".":
+            kept.append(segment)
+    return "/" + "/".join([*kept, ""] if dots in (".", "..") else kept)
+
+
+def _with_method(request: Request, status: int) -> Request:
+    transfer = request.transfer
+    posted = request.method == "POST" or (transfer.fixed_method and request.body is not None)
+    if posted:
+        becomes_get = status in (301, 302, 303) and status not in transfer.keep_post
+    else:
+        becomes_get = status == 303 and request.method != "HEAD"
+    if not becomes_get:
+        return request
+    return replace(
+        request,
+        method=request.method if transfer.fixed_method else "GET",
+        headers=tuple(header for header in request.headers if not _belongs_to_body(header)),
+        body=None,
+        credential_in_body=False,
+    )
+
+
+def _belongs_to_body(header: Header) -> bool:
+    name = header.name.lower()
+    return name == "transfer-encoding" or (name == "content-type" and header.value.startswith(IMPLIED_TYPES))
+
+
+def _without_credentials(request: Request) -> Request:
+    in_url = Redactor(request.credentials).text(request.url) != request.url
+    if in_url or request.credential_in_body:
+        raise RedirectError(
+            f"The API redirected to another origin, {request.origin}, and following would send it a secret in the "
+            f"{'URL' if in_url else 'body'}. If you trust that address, put it in the command."
+        )
+    return replace(
+        request,
+        headers=tuple(h for h in request.headers if not h.credential and h.name.lower() not in TIED_TO_ORIGIN),
+        transfer=replace(request.transfer, cert_file=None, key_file=None),
+        challenge_login=None,
+        key_password=None,
+    )

@@ -1,0 +1,214 @@
+"""One request on the wire and its reply. No other module of a call imports aiohttp, which is slow to load."""
+
+import asyncio
+import errno
+import os
+import socket
+import ssl
+from ipaddress import ip_address
+from typing import Any
+
+import aiohttp
+from aiohttp.connector import Connection
+from yarl import URL
+
+from studio.calls import errors
+from studio.calls.limits import MIB, Limits
+from studio.calls.proxies import Proxies
+from studio.calls.request import Request
+from studio.calls.response import Response
+from studio.calls.services import AddressPolicy
+from studio.calls.tls import Contexts
+
+USER_AGENT = "curlsmith"
+ENCODINGS = "gzip, deflate, br, zstd"
+HEADER_BYTES = 100 * 1024
+HEADER_COUNT = 500
+FAMILIES = {None: socket.AF_UNSPEC, 4: socket.AF_INET, 6: socket.AF_INET6}
+
+
+class _Barred(OSError):
+    """The address policy said no."""
+
+
+class _ExactRequest(aiohttp.ClientRequest):
+    """Takes back what aiohttp adds to a request or makes of its headers."""
+
+    def update_auto_headers(self, skip_auto_headers: Any) -> None:
+        self._skipped = skip_auto_headers or ()
+
+    def update_body_from_data(self, body: Any, _stacklevel: int = 3) -> None:
+        self._typed = "Content-Type" in self.headers
+        self.chunked = "chunked" in self.headers.get("Transfer-Encoding", "").lower() or None
+        if body is not None:
+            super().update_body_from_data(body)
+
+    def update_transfer_encoding(self) -> None:
+        pass
+
+    def update_expect_continue(self, expect: bool = False) -> None:
+        """A written Expect is sent, but not waited on: many servers never answer it."""
+
+    POST_METHODS = set()  # noqa: RUF012  Those that get a Content-Type when they have none.
+
+    async def send(self, conn: Connection) -> aiohttp.ClientResponse:
+        if not self._typed:
+            self.headers.popall("Content-Type", None)
+        if self._skipped:
+            self.headers.popall("Host", None)
+        return await super().send(conn)
+
+
+class Wire:
+    """A pool of connections. It keeps no cookie, reads no netrc, and neither follows nor repeats a request."""
+
+    def __init__(self, limits: Limits, addresses: AddressPolicy | None) -> None:
+        self._limits = limits
+        self._addresses = addresses
+        self._proxies = Proxies({} if limits.hosted else os.environ)
+        self._contexts = Contexts()
+        self._sessions: dict[int | None, aiohttp.ClientSession] = {}
+
+    async def send(self, request: Request) -> Response:
+        """Raises CallError. Cancelling it closes the connection."""
+        origin, transfer = request.origin, request.transfer
+        proxy = self._proxies.choose(request)
+        secure = origin.scheme == "https" or (proxy is not None and proxy.startswith("https:"))
+        session = self._sessions.get(transfer.ip_version) or self._open(transfer.ip_version)
+        timeout = transfer.connect_timeout
+        try:
+            response = await session.request(
+                request.method,
+                # As a path, the whole target goes out untouched, even a closing "?".
+                URL.build(scheme=origin.scheme, authority=origin.authority, path=request.target, encoded=True),
+                headers=_headers(request),
+                skip_auto_headers=("Host",) if "host" in request.removed_headers else None,
+                data=request.body,
+                allow_redirects=False,
+                proxy=_proxy_url(proxy) if proxy else None,
+                ssl=await self._contexts.get(request) if secure else True,
+                timeout=aiohttp.ClientTimeout(connect=timeout) if timeout else session.timeout,
+            )
+            try:
+                body = await _read(response, min(self._limits.reply_bytes, transfer.max_size or 2**63))
+            except BaseException:
+                response.close()
+                raise
+            response.release()
+        except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError, ValueError) as error:
+            raise _translate(error, request, proxied=proxy is not None) from None
+        return Response(request, response.status, response.reason or "", tuple(response.headers.items()), body)
+
+    async def close(self) -> None:
+        while self._sessions:
+            await self._sessions.popitem()[1].close()
+
+    def _open(self, ip_version: int | None) -> aiohttp.ClientSession:
+        connector = aiohttp.TCPConnector(
+            limit=0,
+            family=FAMILIES[ip_version],
+            # The OS's own resolver knows its VPNs and local names; aiodns does not.
+            resolver=aiohttp.ThreadedResolver(),
+            socket_factory=self._socket,
+        )
+        session = self._sessions[ip_version] = aiohttp.ClientSession(
+            connector=connector,
+            request_class=_ExactRequest,
+            cookie_jar=aiohttp.DummyCookieJar(),
+            timeout=aiohttp.ClientTimeout(),
+            max_line_size=HEADER_BYTES,
+            max_field_size=HEADER_BYTES,
+            max_headers=HEADER_COUNT,
+        )
+        # aiohttp would judge by the method what is safe to repeat, and some GETs write.
+        session._retry_connection = False
+        return session
+
+    def _socket(self, info: aiohttp.AddrInfoType) -> socket.socket:
+        family, kind, protocol, _, address = info
+        if self._addresses and not self._addresses(ip_address(address[0])):
+            raise _Barred
+        return socket.socket(family, kind, protocol)
+
+
+def _headers(request: Request) -> list[tuple[str, str]]:
+    # aiohttp drops a repeated header unless it is spelled as the first was.
+    spelling: dict[str, str] = {}
+    headers = [(spelling.setdefault(header.name.lower(), header.name), header.value) for header in request.headers]
+    if "content-length" in spelling:
+        headers = [header for header in headers if header[0] != spelling["content-length"]]
+    settled = spelling.keys() | request.removed_headers
+    if "user-agent" not in settled:
+        headers.append(("User-Agent", USER_AGENT))
+    # Compression would change what a range, or a HEAD's Content-Length, refers to.
+    if "accept-encoding" not in settled and "range" not in settled and request.method != "HEAD":
+        headers.append(("Accept-Encoding", ENCODINGS))
+    return headers
+
+
+def _proxy_url(proxy: str) -> URL:
+    """aiohttp sends a proxy's login in Latin-1; this makes those bytes the UTF-8 that curl sends."""
+    url = URL(proxy)
+    user, password = (part and part.encode().decode("latin-1") for part in (url.user, url.password))
+    return url.with_user(user).with_password(password)
+
+
+async def _read(response: aiohttp.ClientResponse, limit: int) -> bytes:
+    content, chunks, size = response.content, [], 0
+    announced = 0 if content.at_eof() or "Content-Encoding" in response.headers else response.content_length or 0
+    while max(size, announced) <= limit:
+        chunk = await content.readany()
+        chunks.append(chunk)
+        size += len(chunk)
+        if content.at_eof() and size <= limit:
+            return b"".join(chunks)
+        # A compressed reply can give chunk after chunk without waiting for the network.
+        await asyncio.sleep(0)
+    amount = f"{limit // MIB} MiB" if limit % MIB == 0 else f"{limit:,} bytes"
+    raise errors.ReplyTooLarge(f"The reply is larger than the limit of {amount}, so reading stopped. Ask for less.")
+
+
+def _translate(error: Exception, request: Request, proxied: bool) -> errors.CallError:
+    """aiohttp's own messages hold URLs, and so keys: only those of the OS and of OpenSSL are quoted."""
+    api = request.origin.authority
+    peer = f"the proxy for {api}" if proxied else api
+    match error:
+        case aiohttp.ClientConnectorCertificateError(certificate_error=cause):
+            reason = str(getattr(cause, "verify_message", None) or cause).rstrip(".")
+            return errors.TlsError(
+                f"The certificate of {api}{' or of its proxy' * proxied} is not trusted: {reason}. "
+                "If it comes from a private authority, add that to the system's store or name it with --cacert."
+            )
+        case aiohttp.ClientConnectorError(os_error=cause):
+            return _not_connected(cause, peer)
+        case aiohttp.ConnectionTimeoutError() | TimeoutError():
+            return errors.ConnectTimeout(f"Connecting to {peer} timed out.")
+        case aiohttp.ClientHttpProxyError(status=status):
+            advice = " It wants a user and a password." if status == 407 else ""
+            return errors.NotConnected(f"The proxy refused to connect to {api}, with status {status}.{advice}")
+        case aiohttp.InvalidURL():
+            return errors.CallError(f"The address of {peer} is not valid.")
+        case aiohttp.ClientResponseError() | aiohttp.http.HttpProcessingError():
+            return errors.TransferError(f"The reply from {api} is not valid HTTP. Check the port, and http or https.")
+        case aiohttp.ClientPayloadError():
+            return errors.ConnectionLost(f"The reply from {api} was cut short, or its compression is damaged.")
+        case OSError(__cause__=ssl.SSLError() as cause):
+            return _not_connected(cause, api)
+        case aiohttp.ClientError() | OSError():
+            return errors.NoReply(f"The connection to {peer} was closed with no reply. The request may have arrived.")
+    return errors.CallError("The request cannot be sent: its method, URL or a header holds a forbidden character.")
+
+
+def _not_connected(cause: OSError, peer: str) -> errors.CallError:
+    match cause:
+        case _Barred():
+            return errors.AddressBarred(f"{peer} is a private or local address, which tools here may not reach.")
+        case ssl.SSLError():
+            reason = (getattr(cause, "reason", None) or "no reason given").lower().replace("_", " ")
+            advice = " Perhaps the URL should start with http://." if reason == "wrong version number" else ""
+            return errors.TlsError(f"No secure connection could be made to {peer}: {reason}.{advice}")
+        case socket.gaierror():
+            return errors.UnknownHost(f"The address of {peer} was not found. Check its spelling, and the network.")
+        case OSError(errno=errno.ECONNREFUSED) | ConnectionRefusedError():
+            return errors.Refused(f"The connection to {peer} was refused. Check the port, and that the server runs.")
+    return errors.NotConnected(f"No connection could be made to {peer}: {os.strerror(cause.errno or errno.EIO)}.")

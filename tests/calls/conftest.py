@@ -1,0 +1,43 @@
+import socket
+
+import pytest
+
+from studio.calls.pipeline import Pipeline
+from tests.support.calling import KEY, tool_of
+from tests.support.secrets import GivenSecrets
+
+
+class Records(list):
+    record = list.append
+
+
+@pytest.fixture
+def given():
+    return GivenSecrets({"KEY": KEY})
+
+
+@pytest.fixture
+def records():
+    return Records()
+
+
+@pytest.fixture
+async def pipeline(given, records, tmp_path):
+    async with Pipeline(given, records, folder=tmp_path) as running:
+        yield running
+
+
+@pytest.fixture
+def call(pipeline):
+    async def call(curl, arguments=None, **members):
+        return await pipeline.call(tool_of(curl, **members), arguments or {}, "test")
+
+    return call
+
+
+@pytest.fixture
+def closed_url():
+    """A port that this test holds, on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"

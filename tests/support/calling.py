@@ -1,0 +1,10 @@
+"""Tools for tests of calls, from a command."""
+
+from studio.tools.definition import Definition
+from studio.tools.tool import compile_tool
+
+KEY = "k3y/canary+Qzx7781=="
+
+
+def tool_of(curl, **members):
+    return compile_tool(Definition.model_validate({"name": "Test", "curl": curl, **members}))
