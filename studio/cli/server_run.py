@@ -24,15 +24,17 @@ async def serve_workspace(bench: Workbench, address: Address | None, only: list[
         faults = _report_faults(workspace, faults)
         loop.call_soon_threadsafe(toolbox.replace, workspace.tools())
 
-    async with bench.pipeline() as pipeline, asyncio.TaskGroup() as tasks:
+    async with bench.pipeline() as pipeline:
         toolbox = Toolbox(pipeline, workspace.tools(), only=only)
         workspace.subscribe(reload)
-        watching = tasks.create_task(workspace.watch())
-        serving = tasks.create_task(_http(toolbox, address, bench.machine.server_key) if address else _stdio(toolbox))
-        serving.add_done_callback(lambda _: watching.cancel())
+        watching = asyncio.create_task(workspace.watch())
+        serving = asyncio.create_task(_http(toolbox, address, bench.machine.server_key) if address else _stdio(toolbox))
         with suppress(NotImplementedError):  # Windows has no such handlers; Ctrl+C still cancels the run.
             for number in (signal.SIGINT, signal.SIGTERM):
                 loop.add_signal_handler(number, serving.cancel)
+        with suppress(asyncio.CancelledError):
+            await serving
+        watching.cancel()
 
 
 async def _stdio(toolbox: Toolbox) -> None:

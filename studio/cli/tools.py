@@ -19,7 +19,10 @@ def add(
     description: Annotated[str, typer.Option("--description", "-d", help="Tells the model what it does.")] = "",
     workspace: WorkspaceOption = None,
 ) -> None:
-    """Make a tool from a curl command on stdin, and print its file's path."""
+    """Make a tool from a curl command on stdin.
+
+    Prints the path of its file. A key in the command moves to the keyring.
+    """
     from studio.tools.definition import Definition
     from studio.tools.tool import compile_tool
 
@@ -36,11 +39,11 @@ def add(
         text = read_stdin(STDIN_LIMIT).replace("\r\n", "\n").strip()
         definition = Definition(name=name.strip(), description=description, curl=text)
         tool = compile_tool(definition, bench.workspace.values)
-        if schema := tool.inputs.schema if tool.inputs.schema.get("properties") else None:
-            definition = definition.but(input_schema=schema)
+        if tool.inputs.properties:
+            definition = definition.but(input_schema=tool.inputs.schema)
         saved = bench.create(definition)
         for found in tool.command.diagnostics:
-            tell(f"Line {found.span.line(text)}: {found.message}")
+            tell(f"line {found.span.line(text)}: {found.message}")
         for move in saved.moves:
             tell(move.notice if move.lasting else f"{move.notice} It was NOT saved: keep your own copy.")
         for secret in tool.secrets:
@@ -76,7 +79,7 @@ def check(
     from studio.local.checking import check_workspace
 
     with opened(workspace) as bench:
-        findings = check_workspace(bench.workspace)
+        findings = check_workspace(bench)
         for finding in findings:
             print(harmless(f"{finding.file}: {finding.problem.severity}: {finding.problem.message}"))
         errors = sum(finding.problem.severity is Severity.ERROR for finding in findings)

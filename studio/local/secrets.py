@@ -83,7 +83,7 @@ class WorkspaceSecrets:
         """That origin, by each route that this workspace's tools may take to it with the secret."""
         templates = [tool.template for tool in self._users(name)]
         routes = [fixed_route(found) for found in templates if self._lasting(found.origin or origin) == origin]
-        return [Use(origin, route) for route in dict.fromkeys(routes) if route is not None] or [Use(origin)]
+        return [Use(origin, route) for route in dict.fromkeys(routes)] or [Use(origin)]
 
     def allow(self, permissions: Iterable[Permission]) -> None:
         for permission in permissions:

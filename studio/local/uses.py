@@ -24,20 +24,12 @@ class Use:
 def uses_of(command: Command) -> list[Use]:
     """Empty if the command has an error, or an input chooses its origin."""
     template = command.template
-    return (
-        [Use(template.origin, route)]
-        if template and template.origin and (route := fixed_route(template)) is not None
-        else []
-    )
+    return [Use(template.origin, fixed_route(template))] if template and template.origin else []
 
 
-def fixed_route(template: Template) -> str | None:
-    """None if the proxy's address is not written out."""
-    if template.proxy is None:
-        return route_of(template.transfer, None)
-    unknown = "\0"
-    route = route_of(template.transfer, "".join(part if isinstance(part, str) else unknown for part in template.proxy))
-    return None if unknown in route else route
+def fixed_route(template: Template) -> str:
+    """Without a proxy that a secret names, which therefore gets its yes at a call."""
+    return route_of(template.transfer, template.fixed_proxy)
 
 
 def read_origin(text: str) -> str:

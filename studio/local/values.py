@@ -10,21 +10,28 @@ from studio.local.files import write_whole
 
 FILE_NAME = "workspace.json"
 FORMAT = 1
+NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+NAME_RULE = "A name holds only letters, digits and _, with no $, and does not start with a digit."
 
 
 def check_name(name: str) -> None:
     """Refuse a name that a command could not write as `$NAME`."""
-    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+    if not NAME.fullmatch(name):
         # The text is not quoted: a slip such as NAME=key would put the key in the message.
-        raise LocalError("A name holds only letters, digits and _, with no $, and does not start with a digit.")
+        raise LocalError(NAME_RULE)
 
 
 def read_values(path: Path) -> dict[str, str]:
     """Numbers and booleans are taken as they are written, so `1.10` stays `1.10`."""
-    values = _document(path, parse_float=str, parse_int=str).get("values", {})
+    document = _document(path, parse_float=str, parse_int=str)
+    if "values" not in document and (strays := document.keys() - {"format", "$schema"}):
+        raise LocalError(f'{path.name}: it holds "{min(strays)}", but values belong under "values".')
+    values = document.get("values", {})
     if not isinstance(values, dict):
         raise LocalError(f'{path.name}: "values" must be an object, such as {{"BASE_URL": "https://api.example.com"}}.')
     for name, value in values.items():
+        if not NAME.fullmatch(name):
+            raise LocalError(f"{path.name}: no command can use the value {name!r}. {NAME_RULE}")
         if not isinstance(value, str | bool):
             raise LocalError(f"{path.name}: the value {name} must be text, in quotes.")
     return {name: value if isinstance(value, str) else json.dumps(value) for name, value in values.items()}

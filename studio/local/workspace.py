@@ -174,7 +174,7 @@ class Workspace:
         try:
             values, self.values_fault = values_file.read_values(self._values_path), None
         except LocalError as error:
-            values, self.values_fault = {}, str(error)
+            values, self.values_fault = dict(self.own_values), str(error)
         if values != self.own_values:
             self.own_values, self.values = values, ChainMap(values, self._built_in)  # type: ignore[arg-type]
         known = {entry.key: entry for entry in self.entries}
