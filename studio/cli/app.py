@@ -20,6 +20,7 @@ MODULES = (
     "serving",
     "secrets",
     "values",
+    "importing",
 )
 
 app = typer.Typer(rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})

@@ -2,17 +2,16 @@
 
 import asyncio
 import logging
+import threading
 from collections.abc import Callable
-from contextlib import aclosing
 from pathlib import Path
-
-from watchfiles import awatch
 
 from studio.local.errors import LocalError
 
-# The folder is read this often even when the OS reports nothing, which covers network drives,
-# the targets of links, and a folder that was replaced.
-QUIET_SECONDS = 5
+TICK_MS = 250
+# The folder is read, and watched afresh, after this many ticks even if the OS reports nothing. That covers network
+# drives, the targets of links, and a folder that was replaced.
+ROUND_TICKS = 20
 RETRY_SECONDS = 1
 
 log = logging.getLogger(__name__)
@@ -20,28 +19,46 @@ log = logging.getLogger(__name__)
 
 async def follow(root: Path, refresh: Callable[[], object]) -> None:
     """Call `refresh`, in a thread, after each change. Runs until cancelled."""
-    while True:
+    stop = threading.Event()
+    try:
+        await asyncio.to_thread(_follow, root, refresh, stop)
+    finally:
+        stop.set()
+
+
+def _follow(root: Path, refresh: Callable[[], object], stop: threading.Event) -> None:
+    while not stop.is_set():
         try:
-            await asyncio.to_thread(refresh)
-            await _follow_notices(root, refresh)
-        except (OSError, RuntimeError, LocalError) as error:
-            log.debug("%s cannot be watched: %s", root, error)
-            await asyncio.sleep(RETRY_SECONDS)
+            if not _watch_round(root, refresh, stop):
+                refresh()
+                stop.wait(RETRY_SECONDS)
+        except LocalError as error:
+            log.debug("%s", error)
+            stop.wait(RETRY_SECONDS)
 
 
-async def _follow_notices(root: Path, refresh: Callable[[], object]) -> None:
-    """Returns after a quiet spell."""
-    notices = awatch(
+def _watch_round(root: Path, refresh: Callable[[], object], stop: threading.Event) -> bool:
+    """False if the OS will not watch the folder: it is missing, or too many are watched."""
+    from watchfiles import watch
+
+    notices = watch(
         root,
         watch_filter=None,
         recursive=False,
         debounce=200,
-        step=20,
-        rust_timeout=QUIET_SECONDS * 1000,
+        step=25,
+        stop_event=stop,
+        rust_timeout=TICK_MS,
         yield_on_timeout=True,
     )
-    async with aclosing(notices):
-        async for changes in notices:
-            if not changes:
-                return
-            await asyncio.to_thread(refresh)
+    try:
+        for tick, changes in zip(range(ROUND_TICKS), notices, strict=False):
+            # The first tick shows that the watch has begun, so nothing can slip between this read and the notices.
+            if changes or tick == 0:
+                refresh()
+    except (OSError, RuntimeError) as error:
+        log.debug("%s cannot be watched: %s", root, error)
+        return False
+    finally:
+        notices.close()
+    return True

@@ -1,0 +1,59 @@
+import json
+
+import pytest
+
+from tests.support.api import Answer
+from tests.support.importing import described
+
+PATHS = {
+    "/boats": {"get": {"operationId": "listBoats", "tags": ["fleet"]}, "post": {"operationId": "addBoat"}},
+    "/boats/{id}": {"get": {"operationId": "getBoat", "tags": ["fleet"]}},
+    "/lost": {"get": {"operationId": "lost", "parameters": [{"$ref": "more.json"}]}},
+}
+
+
+@pytest.fixture
+def file(importer, api):
+    importer.write({"name": "q", "in": "query"}, "more.json")
+    return importer.write(described(api.url, PATHS))
+
+
+def test_imported_tools_pass_the_check_and_can_be_called(curlsmith, bench, api, file):
+    done = curlsmith("import", file)
+    names = ("list_boats", "add_boat", "get_boat")
+    assert (done.status, done.out.splitlines()) == (0, [str(bench.workspace.root / f"{n}.tool.json") for n in names])
+    assert "Not imported: GET /lost" in done.err
+    assert "--follow-refs" in done.err
+    assert curlsmith("check").status == 0
+    assert (curlsmith("call", "get_boat", "id=7").status, api.last.target) == (0, "/boats/7")
+    assert "1 tool added, 3 tools already up to date." in curlsmith("import", file, "--follow-refs").err
+
+
+@pytest.mark.parametrize(
+    ("patterns", "names"),
+    [
+        (["listBoats"], ["list_boats"]),
+        (["/boats"], ["add_boat", "list_boats"]),
+        (["GET /boats*"], ["get_boat", "list_boats"]),
+        (["fleet", "add_*"], ["add_boat", "get_boat", "list_boats"]),
+        (["{id"], ["get_boat"]),
+    ],
+)
+def test_only(curlsmith, bench, file, patterns, names):
+    assert curlsmith("import", file, *(part for pattern in patterns for part in ("--only", pattern))).status == 0
+    bench.workspace.refresh()
+    assert [entry.slug for entry in bench.workspace.entries] == names
+
+
+def test_a_dry_run_of_a_url_lists_and_writes_nothing(curlsmith, bench, api, file):
+    api.script(Answer(json=json.loads(file.read_text())))
+    done = curlsmith("import", f"{api.url}/api.json", "--dry-run")
+    assert (done.status, done.out.splitlines()[0].split("\t")[:3]) == (0, ["List boats", "GET", "/boats"])
+    assert list(bench.workspace.root.iterdir()) == []
+
+
+def test_bad_usage_writes_nothing(curlsmith, bench, file):
+    for arguments, cause in [((file, "--only", "fleet", "--only", "tides"), "'tides'"), (("gone.yaml",), "gone.yaml")]:
+        done = curlsmith("import", *arguments)
+        assert (done.status, cause in done.err, done.out) == (2, True, "")
+    assert list(bench.workspace.root.iterdir()) == []

@@ -1,0 +1,75 @@
+import pytest
+
+from studio.calls.services import OAuthClient
+
+KEY, OTHER = "k8Zq4Lw9Xr2Tn7Vb", "p3Hs6Jd1Mf5Gy0Ce"
+
+
+def test_set_allow_list_delete(real_keyring, curlsmith, api, other_api):
+    curlsmith("add", "One", input=f'curl {api.url} -H "X-Api-Key: $KEY"')
+    assert curlsmith("secret", "list").out == "KEY\tnot set\t-\tone\n"
+    assert api.url in curlsmith("secret", "set", "KEY", input=f"{KEY}\r\n").err
+    assert curlsmith("call", "one").status == 0
+    assert api.last.header("X-Api-Key") == KEY
+
+    curlsmith("add", "Two", input=f'curl -k {other_api.url} -H "X-Api-Key: $KEY"')
+    refused = curlsmith("call", "two")
+    assert (refused.status, other_api.requests) == (1, [])
+    assert curlsmith(*refused.err.split("`")[1].split()[1:]).status == 0
+    assert curlsmith("call", "two").status == 0
+    assert f"{other_api.url} through -k" in curlsmith("secret", "list").out
+
+    assert curlsmith("secret", "delete", "KEY", "--origin", f"{other_api.url}/path").status == 0
+    assert curlsmith("secret", "list").out == f"KEY\tkeyring\t{api.url}\tone, two\n"
+    assert curlsmith("secret", "delete", "KEY").status == 0
+    assert real_keyring.contents() == {}
+
+
+def test_another_workspaces_key_is_replaced_only_on_request(real_keyring, curlsmith, tmp_path):
+    curlsmith("secret", "set", "KEY", "--origin", "HTTPS://One.example:443", input=KEY)
+    assert "\thttps://one.example\t" in curlsmith("secret", "list").out
+    assert "--replace" in curlsmith("secret", "set", "KEY", "-w", tmp_path, input=OTHER).err
+    assert real_keyring.contents() == {"KEY": KEY}
+    assert curlsmith("secret", "set", "KEY", "-w", tmp_path, "--replace", input=OTHER).status == 0
+    assert curlsmith("secret", "list").out == "KEY\tkeyring\t-\t-\n"
+
+
+def test_an_oauth_client(real_keyring, curlsmith, machine):
+    command = ("secret", "set", "LOGIN", "--token-url", "https://id.example/token", "--client-id", "me")
+    for options, text, rest in [
+        (["--scope", "read"], KEY, {"client_secret": KEY, "scope": "read"}),
+        (["--refresh"], f"{KEY}\r\n{OTHER}\r\n", {"client_secret": KEY, "refresh_token": OTHER}),
+        (["--refresh"], OTHER, {"refresh_token": OTHER}),
+    ]:
+        assert curlsmith(*command, *options, input=text).status == 0
+        assert machine.secrets.read("LOGIN") == OAuthClient("https://id.example/token", "me", **rest)
+
+
+def test_bad_usage_saves_nothing_and_never_repeats_the_key(real_keyring, curlsmith):
+    for arguments, text, cause in [
+        (["KEY", KEY], KEY, "history"),
+        ([f"KEY={KEY}"], KEY, "letters"),
+        (["KEY"], "\n", "empty"),
+        (["KEY", "--keep"], "", "not in the keyring"),
+        (["KEY", "--origin", "https://*.example"], KEY, "wildcard"),
+        (["KEY", "--client-id", "me"], KEY, "--token-url"),
+        (["DEMO_URL"], KEY, "value"),
+    ]:
+        done = curlsmith("secret", "set", *arguments, input=text)
+        assert (done.status, cause in done.err, KEY in done.err) == (2, True, False), done
+    assert real_keyring.contents() == {}
+
+
+def test_without_a_keyring_set_fails_and_names_the_variable(curlsmith):
+    done = curlsmith("secret", "set", "KEY", input=KEY)
+    assert done.status == 1
+    assert "CURLSMITH_SECRET_KEY" in done.err
+
+
+@pytest.mark.parametrize(("path", "status", "listed"), [("ca.pem", 0, "ca.pem\tfile\t-\t-\n"), ("ca.pen", 2, "")])
+def test_allow_file(curlsmith, path, status, listed):
+    curlsmith("add", "One", input="curl https://a.example --cacert ca.pem")
+    assert curlsmith("secret", "allow-file", path).status == status
+    assert curlsmith("secret", "list").out == listed
+    assert curlsmith("secret", "allow-file", path, "--revoke").status == status
+    assert curlsmith("secret", "list").out == ""
