@@ -16,7 +16,7 @@ class Dialog(QDialog):
 
     def __init__(
         self,
-        parent: QWidget,
+        parent: QWidget | None,
         title: str,
         text: str = "",
         *content: QWidget | QLayout,

@@ -88,6 +88,7 @@ class Banner(QFrame):
         self.buttons = [Button(title, run, kind="link") for title, run in actions]
         for button in self.buttons:
             self._actions.addWidget(button)
+            button.show()  # At once, so that it counts in the size.
         self.show()
 
     def _dismiss(self) -> None:

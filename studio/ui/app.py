@@ -1,0 +1,42 @@
+"""Starts the studio."""
+
+import asyncio
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+from qasync import QEventLoop
+
+from studio.resources import resource
+from studio.ui.failures import report_failures
+from studio.ui.preferences import preferences
+from studio.ui.theme import Mode, Theme
+from studio.ui.window import MainWindow
+
+
+def run(workspace: Path | None) -> int:
+    """Show that workspace, else the last one opened, until the window is closed. Returns the exit status."""
+    app = QApplication(sys.argv[:1])
+    app.setApplicationName("Curlsmith")
+    app.setDesktopFileName("curlsmith")
+    app.setWindowIcon(QIcon(str(resource("icons", "curlsmith.svg"))))
+    app.setQuitOnLastWindowClosed(False)
+    chosen = preferences().value("theme")
+    Theme(app, next((mode for mode in Mode if mode == chosen), Mode.SYSTEM))
+    with asyncio.Runner(loop_factory=lambda: QEventLoop(app)) as runner:
+        runner.run(_show(workspace))
+    return 0
+
+
+async def _show(workspace: Path | None) -> None:
+    window = MainWindow()
+    with report_failures(window.report):
+        with suppress(NotImplementedError):  # Windows has no such handlers.
+            for number in (signal.SIGINT, signal.SIGTERM):
+                asyncio.get_running_loop().add_signal_handler(number, window.close)
+        window.show()
+        await window.start(workspace)
+        await window.closed.wait()

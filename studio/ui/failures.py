@@ -1,0 +1,45 @@
+"""Errors that nothing handled: each is logged and reported, and the studio carries on."""
+
+import asyncio
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from studio.local.crashes import log_crash
+from studio.local.errors import LocalError
+
+Report = Callable[[str, Path | None], None]
+"""Given a sentence to show, and the log that tells more."""
+
+
+@contextmanager
+def report_failures(report: Report) -> Iterator[None]:
+    """Takes the errors of slots, tasks and threads. `report` is called on the window's loop."""
+    loop = asyncio.get_running_loop()
+
+    def take(error: BaseException | None) -> None:
+        if isinstance(error, LocalError):
+            loop.call_soon_threadsafe(report, str(error), None)
+        elif error is not None:
+            # Its own message is neither shown nor logged, since it may quote a key.
+            text = f"Curlsmith met an unexpected error ({type(error).__name__}). Your work is kept."
+            loop.call_soon_threadsafe(report, text, log_crash(error))
+
+    before = sys.excepthook, threading.excepthook
+    sys.excepthook = lambda _kind, error, _frames: take(error)
+    threading.excepthook = lambda failure: take(failure.exc_value)
+    loop.set_exception_handler(pass_to_hook)
+    try:
+        yield
+    finally:
+        sys.excepthook, threading.excepthook = before
+
+
+def pass_to_hook(_loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """An event loop's exception handler."""
+    error = context.get("exception")
+    if error is not None and not isinstance(error, ConnectionError):  # A peer that hangs up is no fault of ours.
+        sys.excepthook(type(error), error, error.__traceback__)

@@ -1,0 +1,85 @@
+"""Turns the action table into Qt's actions and menus, and keeps them up to date."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QMenuBar
+
+from studio.ui import theme
+from studio.ui.action import Action, Menu
+from studio.ui.widgets.labels import plain_title
+
+if TYPE_CHECKING:
+    from studio.ui.studio import Studio
+
+
+class Menus(QObject):
+    def __init__(self, studio: "Studio", table: Iterable[Action]) -> None:
+        super().__init__(studio)
+        self._studio = studio
+        self.table = list(table)
+        self.actions = {row.id: self._make(row) for row in self.table}
+        self.bar = QMenuBar()
+        self._menus = {menu: self.bar.addMenu(menu) for menu in Menu}
+        for menu, shown in self._menus.items():
+            self._fill(shown, [row for row in self.table if row.menu is menu])
+        self._menus[Menu.TOOL].addSeparator()
+        self._of_panes: list[QAction] = []
+
+    def drop_down(self, name: str) -> QMenu | None:
+        """The actions that stand beside that button, if any do. Submenus are laid flat, under a line."""
+        rows = [row for row in self.table if row.beside == name]
+        if not rows:
+            return None
+        menu = QMenu(self._studio)
+        for before, row in zip([rows[0], *rows], rows, strict=False):
+            if row.new_group or row.submenu != before.submenu:
+                menu.addSeparator()
+            menu.addAction(self.actions[row.id])
+        return menu
+
+    def show_pane_actions(self, actions: list[QAction]) -> None:
+        for action in self._of_panes:
+            self._menus[Menu.TOOL].removeAction(action)
+        self._of_panes = actions
+        self._menus[Menu.TOOL].addActions(actions)
+
+    def refresh(self) -> None:
+        for row in self.table:
+            action = self.actions[row.id]
+            action.setEnabled(bool(row.enabled(self._studio)))
+            if row.checked:
+                action.setChecked(row.checked(self._studio))
+            if row.detail:
+                action.setText(plain_title(f"{row.title} {row.detail(self._studio) or ''}".strip()))
+
+    def _make(self, row: Action) -> QAction:
+        action = QAction(plain_title(row.title), self, checkable=row.checked is not None)
+        action.setMenuRole(
+            QAction.MenuRole.TextHeuristicRole if row.id in ("quit", "about") else QAction.MenuRole.NoRole
+        )
+        if isinstance(row.shortcut, str):
+            action.setShortcuts(QKeySequence.listFromString(row.shortcut) if row.shortcut else [])
+        else:
+            action.setShortcuts(row.shortcut)
+        if row.icon:
+            action.setIcon(theme.icon(row.icon))
+        action.triggered.connect(partial(self._run, row))
+        self._studio.addAction(action)
+        return action
+
+    def _run(self, row: Action, _checked: bool = False) -> None:
+        self._studio.run(row.run(self._studio))
+        self.refresh()
+
+    def _fill(self, menu: QMenu, rows: list[Action]) -> None:
+        submenus = {"": menu}
+        for row in rows:
+            if row.new_group:
+                menu.addSeparator()
+            if row.submenu not in submenus:
+                submenus[row.submenu] = menu.addMenu(row.submenu)
+            submenus[row.submenu].addAction(self.actions[row.id])

@@ -1,0 +1,99 @@
+"""The command palette: any action or tool, by typing a part of its name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QDialog, QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+
+from studio.ui import theme
+from studio.ui.theme import GAP, MARGIN, Colour, Tone
+from studio.ui.widgets.dialog import answer
+from studio.ui.widgets.labels import Label
+from studio.ui.widgets.layout import Rule, column, restyle, row
+
+if TYPE_CHECKING:
+    from studio.ui.studio import Studio
+
+_MOST_SHOWN = 100
+_MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    title: str
+    hint: str
+    run: Callable[[], object]
+
+
+class Palette(QDialog):
+    def __init__(self, parent: QWidget, offers: list[Offer]) -> None:
+        super().__init__(parent, Qt.WindowType.Popup)
+        self.setAccessibleName("Command palette")
+        self._offers = offers
+        self._shown: list[Offer] = []
+        self.search = QLineEdit(placeholderText="Type an action or a tool's name", font=theme.text_font(1.1))
+        self.search.setAccessibleName("Action or tool")
+        restyle(self.search, kind="bare")
+        self.search.textChanged.connect(self._narrow)
+        self.list = QTreeWidget(columnCount=2, headerHidden=True, rootIsDecorated=False, uniformRowHeights=True)
+        self.list.setAccessibleName("Matches")
+        self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.list.header().setStretchLastSection(False)
+        self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.list.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        self.list.itemClicked.connect(self.accept)
+        self._nothing = Label("Nothing matches.", Tone.MUTED)
+        self._nothing.setContentsMargins(MARGIN, GAP, MARGIN, GAP)
+        matches = column(self._nothing, self.list, margins=6, grow=self.list)
+        self.setLayout(column(row(self.search, margins=GAP), Rule(), matches, gap=0, margins=1, grow=matches))
+        self.resize(560, 400)
+        self.move(parent.mapToGlobal(QPoint((parent.width() - self.width()) // 2, 56)))
+        self._narrow("")
+        self.search.setFocus()
+
+    @property
+    def chosen(self) -> Offer:
+        return self._shown[self.list.currentIndex().row()]
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _MOVES:
+            QApplication.sendEvent(self.list, event)
+        elif event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+        elif self._shown:
+            self.accept()
+
+    def _narrow(self, text: str) -> None:
+        sought = text.casefold().strip()
+        found = [offer for offer in self._offers if all(word in offer.title.casefold() for word in sought.split())]
+        self._shown = sorted(found, key=lambda offer: not offer.title.casefold().startswith(sought))[:_MOST_SHOWN]
+        self.list.clear()
+        for offer in self._shown:
+            item = QTreeWidgetItem(self.list, [offer.title, offer.hint])
+            item.setForeground(1, theme.colour(Colour.FAINT))
+            item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.list.setCurrentIndex(self.list.model().index(0, 0))
+        self._nothing.setVisible(not self._shown)
+
+
+async def open_palette(studio: "Studio") -> None:
+    menus, page = studio.menus, studio.page
+    actions = [(found.submenu, menus.actions[found.id]) for found in menus.table if found.id != "palette"]
+    actions += [("", action) for action in (page.pane_actions if page else ())]
+    tools = [
+        Offer(entry.definition.name if entry.definition else entry.key, "Tool", partial(studio.select, entry.key))
+        for entry in studio.session.workspace.entries
+    ]
+    palette = Palette(studio, [*(_offer(group, action) for group, action in actions if action.isEnabled()), *tools])
+    if await answer(palette):
+        palette.chosen.run()
+
+
+def _offer(group: str, action: QAction) -> Offer:
+    title = f"{group}: {action.iconText()}" if group else action.iconText()
+    keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    return Offer(f"{title}  ✓" if action.isChecked() else title, keys, action.trigger)

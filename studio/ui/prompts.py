@@ -1,0 +1,73 @@
+"""The questions that sending and saving ask."""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+
+from studio.calls.permissions import Permission
+from studio.ui import theme
+from studio.ui.theme import Tone
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.dialog import Dialog, answer
+from studio.ui.widgets.labels import Label
+from studio.ui.widgets.notices import Banner
+
+
+class SecretDialog(Dialog):
+    """Asks for the value of `$NAME`. `offer` is the environment's, which is used only if the user takes it."""
+
+    def __init__(self, parent: QWidget | None, name: str, origins: Sequence[str], offer: str | None) -> None:
+        self.field = QLineEdit()
+        self.field.setAccessibleName(f"Value of {name}")
+        self.field.setPlaceholderText("Paste the key")
+        self.field.setEchoMode(QLineEdit.EchoMode.Password)
+        self.plain = QCheckBox("It is not secret: save it in the workspace as a plain value")
+        banner = Banner()
+        where = " and ".join(origins) or "where you allow"
+        text = f"It is kept in your system's keyring, never in the tool's file, and is sent only to {where}."
+        super().__init__(parent, f"Set ${name}", text, self.field, banner, self.plain, action="Save")
+        show = QAction(theme.icon("eye"), "Show the value", self, checkable=True)
+        show.toggled.connect(self._reveal)
+        self.field.addAction(show, QLineEdit.ActionPosition.TrailingPosition)
+        if offer:
+            take = ("Use it", lambda: self.field.setText(offer))
+            banner.say(f"{name} is set in your environment.", Tone.ACCENT, [take])
+        self.field.textChanged.connect(lambda: self.action.setEnabled(bool(self.value)))
+        self.action.setEnabled(False)
+        self.field.setFocus()
+
+    @property
+    def value(self) -> str:
+        return self.field.text().strip()
+
+    def _reveal(self, shown: bool) -> None:
+        self.field.setEchoMode(QLineEdit.EchoMode.Normal if shown else QLineEdit.EchoMode.Password)
+
+
+async def ask_permission(parent: QWidget | None, permissions: Sequence[Permission]) -> bool:
+    wishes = [str(permission) for permission in permissions]
+    lines = [Label(wish[0].upper() + wish[1:], font=theme.strong_font(), wrap=True) for wish in wishes]
+    text = "Nothing has been sent yet. Your yes holds for every tool in this workspace, also when an agent calls it."
+    dialog = Dialog(parent, "Allow this?", text, *lines, action="Allow")
+    dialog.action.setDefault(False)  # A second Enter after Ctrl+Enter must not be a yes.
+    return await answer(dialog)
+
+
+class Side(Enum):
+    MINE = auto()
+    THEIRS = auto()
+
+
+async def ask_conflict(parent: QWidget | None, name: str, news: str) -> Side | None:
+    """Whose version stands; None leaves the file as it is and the edit as a draft."""
+    text = f"{news} You have edited it here too. Until you decide, the file stays as it is and your edit is kept."
+    dialog = Dialog(parent, f"Which “{name}” do you want?", text, action="Keep mine", cancel="Decide later", width=500)
+    dialog.action.setDefault(False)
+    theirs = Button("Use the file's", dialog.accept)
+    chosen = [Side.MINE]
+    theirs.pressed.connect(lambda: chosen.append(Side.THEIRS))
+    dialog.action.pressed.connect(lambda: chosen.append(Side.MINE))
+    dialog.buttons.insertWidget(2, theirs)
+    return chosen[-1] if await answer(dialog) else None

@@ -1,0 +1,82 @@
+"""Send: one call of an open tool, which asks for whatever it lacks."""
+
+import asyncio
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from studio.calls.arguments import check_arguments
+from studio.calls.errors import ArgumentError, NotAllowed, SecretMissing
+from studio.calls.outcome import Outcome
+from studio.calls.pipeline import Pipeline, user_is_caller
+from studio.calls.reply import Reply
+from studio.calls.result import Result
+from studio.calls.shaping import reshape
+from studio.curl.edits import rename
+from studio.local.errors import Conflict
+from studio.local.uses import uses_of
+from studio.tools.tool import Tool, read_command
+from studio.ui.prompts import SecretDialog, ask_permission
+from studio.ui.widgets.dialog import answer
+
+if TYPE_CHECKING:
+    from studio.ui.document import Document
+
+CLIENT = "studio"
+
+
+async def send(document: "Document") -> Outcome | None:
+    """None if the tool has problems. A question that the user declines leaves the outcome that raised it."""
+    session = document.session
+    while tool := document.tool:
+        arguments = document.present_arguments
+        call = session.pipeline.call(tool, arguments, CLIENT, approver=user_is_caller, fresh=True)
+        outcome = await session.engine.run(call)
+        match outcome.error:
+            case SecretMissing(names=[name, *_]) if await ask_secret(document, name):
+                await document.file.save()
+            case NotAllowed(permissions=permissions) if await ask_permission(session.window, permissions):
+                await asyncio.to_thread(session.bench.secrets.allow, permissions)
+                session.secrets_changed.emit()
+            case _:
+                return outcome
+    return None
+
+
+async def ask_secret(document: "Document", name: str) -> bool:
+    """Saving it is the user's yes for where this tool sends it."""
+    session, uses = document.session, uses_of(document.command)
+    dialog = SecretDialog(session.window, name, list(map(str, uses)), session.machine.secrets.offer(name))
+    if not await answer(dialog):
+        return False
+    value = dialog.value
+    if dialog.plain.isChecked():
+        document.set_value(name, value)
+        return True
+    # A secret that starts the URL, such as a webhook, names its own origin.
+    uses = uses or uses_of(read_command(document.definition, {**session.workspace.own_values, name: value}))
+    try:
+        notice = await asyncio.to_thread(session.bench.secrets.save, name, value, uses)
+    except Conflict:
+        move = await asyncio.to_thread(session.bench.keys.keep, name, value, uses)
+        document.edit("Rename secret", curl=rename(document.command, name, move.name))
+        notice = f"Another workspace has a different ${name}, so this one is ${move.name}."
+    if notice:
+        session.warned.emit(notice)
+    session.secrets_changed.emit()
+    return True
+
+
+async def shape(document: "Document") -> Result | None:
+    """What the tool, as it is now, makes of the reply in hand."""
+    if document.reply is None or document.tool is None:
+        return None
+    job = document.session.pipeline, document.reply, document.tool, document.present_arguments
+    return await document.session.engine.run(_shape(*job))
+
+
+async def _shape(pipeline: Pipeline, reply: Reply, tool: Tool, arguments: Mapping[str, Any]) -> Result:
+    if tool.shape.filter and not tool.inputs.slow:
+        with suppress(ArgumentError):  # A sample is shaped even while the form is not filled in.
+            arguments = check_arguments(tool.inputs.schema, arguments)
+    return await reshape(reply, tool, arguments, pipeline.engine.workers)

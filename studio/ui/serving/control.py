@@ -1,0 +1,102 @@
+"""Starts and stops the embedded server, which runs on the engine's loop."""
+
+import asyncio
+from contextlib import AsyncExitStack
+from importlib import import_module
+
+from PySide6.QtCore import QObject, Signal
+
+from studio.calls.services import Approver
+from studio.server.address import Address
+from studio.server.grants import SingleKey
+from studio.server.toolbox import Toolbox
+from studio.ui.session import Session
+
+
+class ServerControl(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.address: Address | None = None
+        """Where it listens; None while it is off."""
+        self.starting = False
+        self.approver: Approver | None = None
+        """Asked about a tool that asks first. Without one, the client is."""
+        self._session = session
+        self._keys: SingleKey | None = None
+        self._running = AsyncExitStack()
+        self._switching = asyncio.Lock()
+
+    @property
+    def wanted_address(self) -> Address:
+        return Address(*self._session.machine.settings.get("server address", ()))
+
+    @wanted_address.setter
+    def wanted_address(self, address: Address) -> None:
+        self._session.machine.settings.set("server address", (address.host, address.port))
+        self.changed.emit()
+
+    @property
+    def key(self) -> str:
+        """Of the running server."""
+        assert self._keys is not None
+        return self._keys.key
+
+    async def start(self) -> None:
+        """Raises ListenError. Harmless while it is on."""
+        async with self._switching:
+            if self.address:
+                return
+            self.starting = True
+            self.changed.emit()
+            try:
+                key = await asyncio.to_thread(self._session.machine.server_key.read)
+                await asyncio.to_thread(self._warm_up)
+                self.address = await self._session.engine.run(self._listen(key.value, self.wanted_address))
+                if key.notice:
+                    self._session.warned.emit(key.notice)
+            finally:
+                self.starting = False
+                self.changed.emit()
+
+    async def stop(self) -> None:
+        async with self._switching:
+            self.address = None
+            await self._session.engine.run(self._running.aclose())
+            self.changed.emit()
+
+    async def rotate_key(self) -> None:
+        """Every URL that was handed out stops working, and its sessions end."""
+        key = await asyncio.to_thread(self._session.machine.server_key.rotate)
+        await self._session.engine.run(self._take_key(key.value))
+
+    def _warm_up(self) -> None:
+        """The slow parts of a start, kept off both loops."""
+        import_module("studio.server.app")
+        self._session.workspace.tools()
+
+    async def _listen(self, key: str, address: Address) -> Address:
+        from studio.server.app import McpApp
+        from studio.server.listener import Listener
+
+        session, workspace = self._session, self._session.workspace
+        toolbox = Toolbox(session.pipeline, workspace.tools(), self.approver)
+        keys = self._keys = SingleKey(key, toolbox)
+        listener = Listener(McpApp(keys.check))
+        async with AsyncExitStack() as running:
+            running.callback(
+                workspace.subscribe(lambda: session.engine.post(lambda: toolbox.replace(workspace.tools())))
+            )
+            address = await listener.start(address)
+            running.push_async_callback(listener.stop)
+            running.callback(asyncio.create_task(session.machine.server_key.follow(self._rotate)).cancel)
+            self._running = running.pop_all()
+        return address
+
+    async def _take_key(self, key: str) -> None:
+        self._rotate(key)
+
+    def _rotate(self, key: str) -> None:
+        if self._keys and self._keys.key != key:
+            self._keys.rotate(key)

@@ -1,0 +1,202 @@
+"""An open tool on the disk: its file, its draft, and changes made to the file by others."""
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from studio.calls.reply import Reply
+from studio.local.entry import Entry
+from studio.local.errors import Conflict, LocalError
+from studio.tools.problems import DefinitionError
+from studio.ui.prompts import Side, ask_conflict
+from studio.ui.reading import same
+from studio.ui.tasks import spawn
+
+if TYPE_CHECKING:
+    from studio.ui.document import Document
+
+UNTITLED = "New tool"
+DRAFT_MILLISECONDS = 400
+
+
+class ToolFile(QObject):
+    changed = Signal()
+
+    def __init__(self, document: "Document", key: str, entry: Entry | None) -> None:
+        super().__init__(document)
+        self.key = key
+        """The file's name, or a stand-in until it has one."""
+        self.entry = entry
+        self.fault = ""
+        """Why the last save failed."""
+        self.dispute = ""
+        """What was done to the file while an edit was in hand."""
+        self._document = document
+        self._session = document.session
+        self._drafts = document.session.bench.drafts
+        self._saved = entry.definition if entry else None
+        self._outdated = False
+        self._form = document.arguments
+        self._reply: Reply | None = None
+        self._saving, self._writing = asyncio.Lock(), asyncio.Lock()
+        self._closed = False
+        self._timer = QTimer(self, singleShot=True, interval=DRAFT_MILLISECONDS)
+        self._timer.timeout.connect(lambda: spawn(self, self._write_draft()))
+        document.arguments_changed.connect(self.keep_draft)
+        self._session.changed.connect(self._follow)
+
+    @property
+    def unsaved(self) -> bool:
+        return not same(self._document.definition, self._saved)
+
+    @property
+    def is_scratch(self) -> bool:
+        """A new tool with nothing in it, which is not worth a file."""
+        definition = self._document.definition
+        return (
+            self.entry is None
+            and definition.name == UNTITLED
+            and not (definition.curl.strip() or definition.description)
+        )
+
+    def keep_draft(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def keep_reply(self, reply: Reply) -> None:
+        self._reply = reply
+        self.keep_draft()
+
+    def mark_outdated(self) -> None:
+        """The edit in hand was begun on an earlier version of the file."""
+        self._outdated = True
+        self._follow()
+
+    async def save(self, *, overwrite: bool = False) -> bool:
+        """Write the file, asking first if it was changed outside. What cannot be saved stays as a draft."""
+        async with self._saving:
+            if self._closed:
+                return False
+            self._document.settling.emit()
+            try:
+                self.fault = ""
+                await self._save(overwrite)
+            except (LocalError, DefinitionError) as error:
+                self.fault = str(error)
+            await self._write_draft()
+        self._follow()
+        return not self.unsaved
+
+    def take_theirs(self) -> None:
+        """Show what the file holds now. If it is gone or broken, the tool is closed."""
+        found = self._on_disk()
+        if found and found.definition:
+            self._adopt(found)
+            self._document.load("Reload", found.definition)
+            self.changed.emit()
+        else:
+            self._drafts.discard(self.key)
+            self._session.release(self._document)
+
+    async def delete(self) -> Entry | None:
+        """Remove the file and the draft, and close the tool. Returns what puts the file back."""
+        async with self._saving, self._writing:
+            if entry := self.entry and self._on_disk():
+                self._session.workspace.delete(entry)
+            self._drafts.discard(self.key)
+            self._session.release(self._document)
+        return entry
+
+    def close(self) -> None:
+        self._closed = True
+        self._timer.stop()
+        self._session.changed.disconnect(self._follow)
+
+    async def _save(self, overwrite: bool) -> None:
+        if not self.unsaved or self.is_scratch:
+            return
+        self._document.take_name()
+        try:
+            await self._write(overwrite)
+        except Conflict as conflict:
+            side = await ask_conflict(self._session.window, self._document.definition.name, str(conflict))
+            if side is Side.MINE:
+                await self._write(overwrite=True)
+            elif side is Side.THEIRS:
+                self.take_theirs()
+
+    async def _write(self, overwrite: bool) -> None:
+        if self._outdated and not overwrite:
+            raise Conflict(self.dispute)
+        # A Send that is cancelled must not lose track of the file that it was writing.
+        await asyncio.shield(self._write_whole(overwrite))
+
+    async def _write_whole(self, overwrite: bool) -> None:
+        workspace = self._session.workspace
+        async with self._writing:
+            await self._document.move_keys()
+            definition = self._document.definition
+            if self.entry is None:
+                saved = await asyncio.to_thread(workspace.create, definition)
+            else:
+                entry = (overwrite and self._on_disk()) or self.entry
+                saved = await asyncio.to_thread(workspace.save, entry, definition, overwrite)
+            self._adopt(saved)
+            self._saved = definition
+            self.changed.emit()
+
+    async def _write_draft(self) -> None:
+        async with self._writing:
+            if self._closed:
+                return
+            document = self._document
+            document.settling.emit()
+            self._timer.stop()
+            if self.unsaved and not self.is_scratch:
+                base = None if self._outdated else self.entry
+                await asyncio.to_thread(self._drafts.save, self.key, document.definition, base)
+            else:
+                self._drafts.discard(self.key)
+            if self._form is not document.arguments:
+                self._form = document.arguments
+                await asyncio.to_thread(self._drafts.save_form, self.key, document.command, document.present_arguments)
+            if reply := self._reply:
+                self._reply = None
+                await asyncio.to_thread(self._drafts.save_reply, self.key, reply)
+
+    def _on_disk(self) -> Entry | None:
+        """The file of this name, else the one new file with this tool's id, which is this one renamed."""
+        if found := self._session.entry(self.key):
+            return found
+        number = self._saved.id if self._saved else None
+        twins = [
+            entry for entry in self._session.workspace.entries if entry.definition and entry.definition.id == number
+        ]
+        return twins[0] if number is not None and len(twins) == 1 and not self._session.opened(twins[0].key) else None
+
+    def _follow(self) -> None:
+        if self._closed or self._saving.locked():
+            return
+        if self.entry:
+            found = self._on_disk()
+            theirs = found.definition if found else None
+            if found and found is not self.entry:
+                self._document.settling.emit()
+            if found and theirs and not self._outdated and theirs == self.entry.definition:
+                saved = self._saved
+                self._adopt(found)
+                self._saved = saved
+            elif not self.unsaved or same(theirs, self._document.definition):
+                self.take_theirs()
+                return
+            else:
+                self.dispute = f"{self.key} was {'changed' if found else 'removed'} outside Curlsmith."
+        self.changed.emit()
+
+    def _adopt(self, entry: Entry) -> None:
+        if entry.key != self.key:
+            self._drafts.rename(self.key, entry.key)
+        self.key, self.entry, self._saved = entry.key, entry, entry.definition
+        self.dispute, self._outdated = "", False
+        self._document.refresh()

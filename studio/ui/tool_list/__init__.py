@@ -1,0 +1,1 @@
+"""The workspace's tools, down the left of the window."""

@@ -1,0 +1,1 @@
+"""One tool on one screen: command, inputs, reply, fields, and what the model sees."""

@@ -1,0 +1,95 @@
+"""A tool's name, MCP name, id and description."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
+
+from studio.ui import theme
+from studio.ui.document import Change, Document
+from studio.ui.theme import GAP, MARGIN, TIGHT, Tone
+from studio.ui.tool_file import UNTITLED
+from studio.ui.widgets.buttons import IconButton
+from studio.ui.widgets.code import CodeEdit
+from studio.ui.widgets.labels import ElidedLabel, plain_tip
+from studio.ui.widgets.layout import column, restyle, row
+
+_INSET = 9
+"""From a quiet field's edge to its text, which lines up with the panes below."""
+_MOST_LINES = 3
+
+
+class _Description(CodeEdit):
+    """As tall as its text, up to a few lines."""
+
+    def __init__(self) -> None:
+        super().__init__("Description")
+        self.setFont(theme.text_font())
+        self.setObjectName("description")
+        self.setPlaceholderText("Say what this tool does, so that the model knows when to use it")
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        restyle(self, kind="quiet")
+        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        lines = min(max(1, round(self.document().size().height())), _MOST_LINES)
+        self.setFixedHeight(lines * (self.fontMetrics().lineSpacing() + 1) + 11)
+
+
+class _Identity(ElidedLabel):
+    def sizeHint(self) -> QSize:
+        return super().sizeHint().boundedTo(QSize(260, 100))
+
+
+class ToolHeader(QWidget):
+    def __init__(self, document: Document, menu: QMenu | None) -> None:
+        super().__init__()
+        self._document = document
+        self.name = QLineEdit(placeholderText=UNTITLED)
+        self.name.setAccessibleName("Tool name")
+        self.name.setFont(theme.title_font())
+        self.name.setMinimumWidth(180)
+        restyle(self.name, kind="quiet")
+        self.name.textEdited.connect(self._rename)
+        self.name.editingFinished.connect(self._show)
+        self.identity = _Identity(tone=Tone.FAINT, font=theme.code_font())
+        self.identity.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.description = _Description()
+        self.description.edited.connect(self._describe)
+        more = IconButton("dots-three-outline-fill", "More for this tool")
+        more.setIconSize(QSize(13, 16))
+        more.setMenu(menu)
+        top = row(self.name, self.identity, more, gap=TIGHT, margins=(0, 0, _INSET - TIGHT, 0), grow=self.name)
+        self.setLayout(column(top, self.description, gap=0, margins=(MARGIN - _INSET, GAP, MARGIN - _INSET, TIGHT)))
+        document.changed.connect(self._follow)
+        self._show()
+
+    def _rename(self, text: str) -> None:
+        if text.strip():  # A tool always has a name, so an emptied box keeps the last one.
+            self._document.edit("Rename", self, merge=True, name=text.strip())
+
+    def _describe(self) -> None:
+        self._document.edit("Describe", self, merge=True, description=self.description.text())
+
+    def _follow(self, change: Change) -> None:
+        if change.by is self:
+            self._show_identity()
+        else:
+            self._show()
+
+    def _show(self) -> None:
+        definition = self._document.definition
+        if self.name.text() != definition.name:
+            self.name.setText(definition.name)
+            self.name.setCursorPosition(0)
+        self.description.set_text(definition.description)
+        self._show_identity()
+
+    def _show_identity(self) -> None:
+        slug, number = self._document.slug, self._document.definition.id
+        self.identity.setText(slug if number is None else f"{slug} #{number}")
+        about_id = "" if number is None else f"\nIn a URL, cmd_id={number} selects it."
+        self.identity.setToolTip(plain_tip(f"Agents know this tool as {slug}.{about_id}"))

@@ -1,0 +1,83 @@
+"""The panes of one open tool."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QFrame, QMenu, QWidget
+
+from studio.calls.errors import ArgumentError
+from studio.ui.command.pane import CommandPane
+from studio.ui.document import Document
+from studio.ui.fields.pane import FieldsPane
+from studio.ui.inputs.form import FormPane
+from studio.ui.inputs.schema import SchemaPane
+from studio.ui.options.pane import OptionsPane
+from studio.ui.reply.pane import ReplyPane
+from studio.ui.theme import GAP, TIGHT
+from studio.ui.tool_page.header import ToolHeader
+from studio.ui.tool_page.notices import ToolNotices
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.layout import column
+from studio.ui.widgets.splitter import Splitter
+from studio.ui.widgets.tabs import Tabs
+
+SEND_KEYS = "Ctrl+Return"
+
+
+class ToolPage(QFrame):
+    def __init__(self, document: Document, menu: QMenu | None) -> None:
+        super().__init__()
+        self.document = document
+        self.header = ToolHeader(document, menu)
+        self.command = CommandPane(document)
+        self.form = FormPane(document)
+        self.inputs = SchemaPane(document)
+        self.options = OptionsPane(document)
+        self.reply = ReplyPane(document)
+        self.fields = FieldsPane(document)
+        notices = ToolNotices(document)
+        self.notices = notices.banners
+        self.tabs = Tabs("Request", {"Try it": self.form, "Inputs": self.inputs, "Options": self.options})
+        self.send = Button("Send", document.send, kind="primary", icon="paper-plane-right-fill")
+        self.send.setToolTip(QKeySequence(SEND_KEYS).toString(QKeySequence.SequenceFormat.NativeText))
+        self.cancel = Button("Cancel", document.cancel, icon="stop-fill")
+        self.cancel.setToolTip("Esc")
+        self.tabs.corner.setContentsMargins(0, TIGHT + 2, GAP, TIGHT + 2)
+        for button in (self.send, self.cancel):
+            button.setMinimumWidth(92)
+            self.tabs.corner.addWidget(button)
+        top = QWidget()
+        top.setLayout(column(self.header, notices, self.command, gap=0, grow=self.command))
+        down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
+        request = Splitter("request", down, {top: 5600, self.tabs: 4400})
+        reply = Splitter("reply", down, {self.reply: 5600, self.fields: 4400})
+        self.setLayout(column(Splitter("tool", across, {request: 5000, reply: 5000})))
+        document.sending_changed.connect(self._show_sending)
+        document.reply_changed.connect(self._show_bad_argument)
+        self._show_sending()
+
+    @property
+    def pane_actions(self) -> list[QAction]:
+        panes = (self.command, self.form, self.inputs, self.options, self.reply, self.fields)
+        return [action for pane in panes for action in pane.actions() if action.text()]
+
+    def go_to(self, pane: QWidget) -> None:
+        """Show that pane, and give the keyboard to its first control."""
+        if self.tabs.pages.indexOf(pane) >= 0:
+            self.tabs.show_page(pane)
+        controls = [pane] if pane.focusProxy() else pane.findChildren(QWidget)
+        for control in controls:
+            if control is pane or (control.isVisible() and control.focusPolicy() & Qt.FocusPolicy.TabFocus):
+                control.setFocus(Qt.FocusReason.ShortcutFocusReason)
+                return
+
+    def _show_sending(self) -> None:
+        shown, hidden = (self.cancel, self.send) if self.document.sending else (self.send, self.cancel)
+        shown.show()
+        if hidden.hasFocus():
+            shown.setFocus()
+        hidden.hide()
+
+    def _show_bad_argument(self) -> None:
+        outcome = self.document.outcome
+        if outcome and isinstance(outcome.error, ArgumentError):
+            self.tabs.show_page(self.form)

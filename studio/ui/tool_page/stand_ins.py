@@ -1,0 +1,45 @@
+"""What takes the place of a tool's page: a welcome, or the fault of a file that cannot be read."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from studio.local.entry import Entry
+from studio.ui import theme
+from studio.ui.theme import Colour
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.notices import EmptyState
+
+
+class Welcome(EmptyState):
+    def __init__(self, new: Callable[[], object], starts: QMenu | None) -> None:
+        paste = QKeySequence(QKeySequence.StandardKey.Paste).toString(QKeySequence.SequenceFormat.NativeText)
+        text = f"Copy one from an API's documentation and press {paste}. Then send it, click the fields that you want, "
+        templates = Button("Start from")
+        if starts:
+            templates.setMenu(starts)
+        blank = Button("New tool", new, kind="primary", icon="plus")
+        super().__init__("terminal-window", "Paste a curl command", text + "and turn the server on.", blank, templates)
+        self.glyph.setFixedSize(44, 44)
+        self.glyph.set_icon("terminal-window", Colour.ACCENT_TEXT)
+        self.title.setFont(theme.title_font())
+
+
+class BrokenFile(EmptyState):
+    def __init__(self, delete: Callable[[], object]) -> None:
+        edit = Button("Open in your editor", self._open, kind="primary")
+        super().__init__("warning-circle", "", "", edit, Button("Delete", delete, kind="danger"))
+        self.glyph.set_icon("warning-circle", Colour.DANGER)
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._url = QUrl()
+
+    def show_entry(self, entry: Entry) -> None:
+        self._url = QUrl.fromLocalFile(entry.path)
+        self.title.setText(f"{entry.key} cannot be read")
+        causes = "\n".join(problem.message for problem in entry.problems)
+        self.text.setText(f"{causes}\n\nIt is left as it is, and is not served. It opens here as soon as it is mended.")
+
+    def _open(self) -> None:
+        QDesktopServices.openUrl(self._url)

@@ -1,0 +1,61 @@
+"""The strip across the top: the workspace and its actions at the left, the server at the right."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QBoxLayout, QFrame
+
+from studio.ui.action import Side
+from studio.ui.menus import Menus
+from studio.ui.serving.status import ServerStatus
+from studio.ui.theme import GAP, TIGHT
+from studio.ui.widgets.buttons import Button, IconButton
+from studio.ui.widgets.labels import plain_tip
+from studio.ui.widgets.layout import STRETCH, row
+
+if TYPE_CHECKING:
+    from studio.ui.studio import Studio
+
+_LONGEST_NAME = 150
+
+
+class Toolbar(QFrame):
+    def __init__(self, studio: "Studio", menus: Menus) -> None:
+        super().__init__()
+        self.setObjectName("toolbar")
+        self._menus = menus
+        root = studio.session.workspace.root
+        name = self.fontMetrics().elidedText(root.name, Qt.TextElideMode.ElideRight, _LONGEST_NAME)
+        workspace = Button(name, kind="quiet", icon="folder-simple")
+        workspace.setObjectName("workspace")
+        workspace.setAccessibleName(f"Workspace {root.name}")
+        workspace.setToolTip(plain_tip(str(root)))
+        if menu := menus.drop_down("workspace"):
+            workspace.setMenu(menu)
+        self.server = ServerStatus(studio.server, menus.actions["serve"].trigger)
+        palette = IconButton("command", "Command palette", menus.actions["palette"].trigger)
+        palette.setToolTip(_tip(menus.actions["palette"]))
+        left, right = self._buttons(Side.LEFT), self._buttons(Side.RIGHT)
+        self.setLayout(row(workspace, left, STRETCH, self.server, right, palette, margins=(GAP, TIGHT, GAP, GAP - 1)))
+
+    def _buttons(self, side: Side) -> QBoxLayout:
+        buttons = row(gap=2)
+        for found in (found for found in self._menus.table if found.toolbar is side):
+            action, title = self._menus.actions[found.id], found.short or found.title.removesuffix("…")
+            button = Button(title, action.trigger, kind="quiet", icon=found.icon)
+            button.setToolTip(_tip(action))
+            action.enabledChanged.connect(button.setEnabled)
+            group = row(button, gap=0)
+            if menu := self._menus.drop_down(found.id):
+                more = IconButton("caret-down", f"More for {title}")
+                more.setIconSize(QSize(10, 10))
+                more.setFixedSize(18, button.sizeHint().height())
+                more.setMenu(menu)
+                group.addWidget(more)
+            buttons.addLayout(group)
+        return buttons
+
+
+def _tip(action: QAction) -> str:
+    return f"{action.toolTip()}  {action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)}".strip()

@@ -1,0 +1,92 @@
+"""The dialog for a workspace's plain values, such as a base URL."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
+
+from studio.local.errors import LocalError
+from studio.local.values import check_name
+from studio.local.workspace import Workspace
+from studio.ui import theme
+from studio.ui.theme import Tone
+from studio.ui.widgets.buttons import Button, IconButton
+from studio.ui.widgets.dialog import Dialog, answer
+from studio.ui.widgets.layout import STRETCH, column, row
+from studio.ui.widgets.notices import Banner
+
+if TYPE_CHECKING:
+    from studio.ui.studio import Studio
+
+
+class _Pair(QWidget):
+    def __init__(self, name: str, value: str) -> None:
+        super().__init__()
+        self.name = QLineEdit(name, placeholderText="BASE_URL", font=theme.code_font())
+        self.name.setAccessibleName("Name")
+        self.name.setFixedWidth(170)
+        self.value = QLineEdit(placeholderText="https://api.example.com", font=theme.code_font(), maxLength=1 << 20)
+        self.value.setText(value)
+        self.value.setCursorPosition(0)
+        self.value.setAccessibleName("Value")
+        self.setLayout(row(self.name, self.value, IconButton("trash", "Remove value", self.hide)))
+
+
+class ValuesDialog(Dialog):
+    """Writes only what the user changed, so that a value set elsewhere meanwhile stays."""
+
+    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._before = dict(workspace.own_values)
+        self._pairs: list[_Pair] = []
+        self._list = column(gap=6)
+        add = Button("Add value", lambda: self._add("", "").name.setFocus(), kind="link", icon="plus")
+        holder = QWidget()
+        holder.setLayout(column(self._list, row(add, STRETCH), STRETCH))
+        scroll = QScrollArea(widgetResizable=True, minimumHeight=190)
+        scroll.setWidget(holder)
+        self._fault = Banner()
+        text = "Any command can use one as $NAME. They are saved in the workspace for all to see, so put no key here."
+        super().__init__(parent, "Workspace values", text, scroll, self._fault, action="Save", width=580)
+        for name, value in self._before.items() or [("", "")]:
+            self._add(name, value)
+        self._pairs[0].name.setFocus()
+        if workspace.values_fault:
+            self._fault.say(workspace.values_fault, Tone.DANGER)
+
+    def accept(self) -> None:
+        try:
+            values = self._values()
+            for name, value in values.items():
+                if self._before.get(name) != value:
+                    self._workspace.set_value(name, value)
+            for name in (self._before.keys() - values.keys()) & self._workspace.own_values.keys():
+                self._workspace.delete_value(name)
+        except LocalError as error:
+            self._fault.say(str(error), Tone.DANGER)
+        else:
+            super().accept()
+
+    def _add(self, name: str, value: str) -> _Pair:
+        pair = _Pair(name, value)
+        self._pairs.append(pair)
+        self._list.addWidget(pair)
+        pair.show()
+        return pair
+
+    def _values(self) -> dict[str, str]:
+        values: dict[str, str] = {}
+        for pair in self._pairs:
+            name, value = pair.name.text().strip().removeprefix("$"), pair.value.text()
+            if pair.isHidden() or not (name or value):
+                continue
+            pair.name.setFocus()  # It stays here if this name is refused.
+            if name not in self._before:
+                check_name(name)
+            if name in values:
+                raise LocalError(f"{name} is given twice.")
+            values[name] = value.strip() if pair.value.isModified() else value
+        return values
+
+
+async def edit_values(studio: "Studio") -> None:
+    await answer(ValuesDialog(studio, studio.session.workspace))

@@ -1,0 +1,111 @@
+"""The application's window. It is drawn first, and the workspace is loaded into it."""
+
+import asyncio
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QEvent, Qt, QUrl
+from PySide6.QtGui import QCloseEvent, QDesktopServices, QPaintEvent
+from PySide6.QtWidgets import QMainWindow
+
+from studio.local.errors import LocalError
+from studio.ui.engine import EngineThread
+from studio.ui.preferences import preferences
+from studio.ui.tasks import spawn
+from studio.ui.theme import Tone
+from studio.ui.widgets.labels import Label
+
+if TYPE_CHECKING:
+    from studio.local.machine import Machine
+    from studio.ui.studio import Studio
+
+_PAINT_SECONDS = 1
+"""A window that starts minimised is never painted."""
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.studio: Studio | None = None
+        self.closed = asyncio.Event()
+        self._machine: Machine | None = None
+        self._engine = EngineThread()
+        self._painted = asyncio.Event()
+        self._changing = asyncio.Lock()
+        self.setWindowTitle("Curlsmith")
+        self._stand_by("Opening your workspace…")
+        geometry = preferences().value("geometry")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            room = self.screen().availableSize()
+            self.resize(min(1480, room.width()), min(900, room.height()))
+
+    async def start(self, root: Path | None) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._painted.wait(), _PAINT_SECONDS)
+        await self.open(root)
+
+    async def open(self, root: Path | None) -> None:
+        """Show that workspace, else the last one opened. If it cannot be read, the present one stays."""
+        from studio.local.machine import Machine
+        from studio.ui.session import Session
+        from studio.ui.studio import Studio
+
+        async with self._changing:
+            if self.closed.is_set():
+                return
+            try:
+                self._machine = self._machine or Machine()
+                bench = await asyncio.to_thread(self._machine.open, root or self._machine.default_workspace())
+            except LocalError as error:
+                self.report(str(error), None)
+                return
+            if self.studio and not await self.studio.finish():
+                return
+            self.studio = Studio(self, Session(bench, self._engine))
+            self.setMenuBar(self.studio.menus.bar)
+            self.setCentralWidget(self.studio)
+            self.setWindowTitle(f"{bench.workspace.root.name} – Curlsmith")
+            self.studio.resume()
+            self._machine.settings.opened(bench.workspace.root)
+
+    def report(self, text: str, log: Path | None) -> None:
+        """Show a failure that no pane has a place for."""
+        if self.studio is None:
+            self._stand_by(f"{text}\n\nThe details are in {log}." if log else text)
+        else:
+            show = ("Show log", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(str(log))))
+            self.studio.say(text, Tone.DANGER, [show] if log else [])
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        self._painted.set()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow() and self.studio:
+            self.studio.session.secrets_changed.emit()  # The user may be back from `curlsmith secret set`.
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.closed.is_set():
+            event.ignore()
+            spawn(self, self._finish())
+
+    async def _finish(self) -> None:
+        async with self._changing:
+            if self.closed.is_set() or (self.studio and not await self.studio.finish()):
+                return
+            preferences().setValue("geometry", self.saveGeometry())
+            self.studio = None
+            self.hide()
+            try:
+                await self._engine.close()
+                if self._machine:
+                    await asyncio.to_thread(self._machine.close)
+            finally:
+                self.closed.set()
+
+    def _stand_by(self, text: str) -> None:
+        label = Label(text, Tone.MUTED, wrap=True)
+        label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setCentralWidget(label)

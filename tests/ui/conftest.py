@@ -1,0 +1,161 @@
+"""A themed application on its own loop, with real workspaces, secrets and calls."""
+
+import asyncio
+from functools import partialmethod
+
+import pytest
+from PySide6.QtCore import QCoreApplication, QEvent
+from PySide6.QtWidgets import QApplication, QDialog
+from pytestqt.qtbot import QtBot
+from qasync import QEventLoop
+
+from studio.tools.definition import Definition
+from studio.ui.engine import EngineThread
+from studio.ui.failures import pass_to_hook
+from studio.ui.session import Session
+from studio.ui.theme import Mode, Theme
+from studio.ui.window import MainWindow
+
+PATIENCE = 60_000
+
+
+@pytest.fixture(scope="session")
+def themed(qapp):
+    qapp.setQuitOnLastWindowClosed(False)
+    return Theme(qapp, Mode.LIGHT)
+
+
+@pytest.fixture(autouse=True)
+def window_loop(themed, qapp, qtbot, monkeypatch):
+    monkeypatch.setattr(QtBot, "waitUntil", partialmethod(QtBot.waitUntil, timeout=PATIENCE))
+    loop = QEventLoop(qapp, already_running=True)
+    loop.set_exception_handler(pass_to_hook)
+    asyncio.set_event_loop(loop)
+    yield loop
+    delete_now()
+    for task in asyncio.all_tasks(loop):
+        task.cancel()
+    qtbot.waitUntil(lambda: not asyncio.all_tasks(loop))
+    qapp.processEvents()
+    qapp.clipboard().clear()
+    themed.choose(Mode.LIGHT)
+    qapp.aboutToQuit.disconnect(loop._after_run_forever)
+    loop._after_run_forever()
+    # The loop's own `stop` would end the application too.
+    loop._QEventLoop__is_running = False
+    loop.close()
+    asyncio.events._set_running_loop(None)
+    asyncio.set_event_loop(None)
+
+
+def delete_now():
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+@pytest.fixture
+def wait(qtbot):
+    """Runs a coroutine to its end."""
+
+    def run(work):
+        task = asyncio.ensure_future(work)
+        qtbot.waitUntil(task.done)
+        return task.result()
+
+    return run
+
+
+@pytest.fixture
+def session(bench, wait):
+    engine = EngineThread()
+    session = Session(bench, engine)
+    yield session
+    wait(session.close())
+    wait(engine.close())
+    session.deleteLater()
+
+
+@pytest.fixture
+def make_document(session):
+    """Writes a tool file with that command and those attributes, and opens it."""
+
+    def make(curl, name="Example", **attributes):
+        return session.open(session.workspace.create(Definition(name=name, curl=curl, **attributes)).key)
+
+    return make
+
+
+@pytest.fixture
+def show(qtbot, session):
+    """Shows a pane by itself. It goes before its document does."""
+    shown = []
+
+    def show(widget):
+        shown.append(widget)
+        widget.resize(520, 400)
+        widget.show()
+        widget.activateWindow()
+        qtbot.waitUntil(widget.isActiveWindow)
+        return widget
+
+    yield show
+    for widget in shown:
+        widget.hide()
+        widget.deleteLater()
+    delete_now()
+
+
+@pytest.fixture
+def open_window(qtbot, wait):
+    """Opens the whole window on a folder, or on the last workspace."""
+    windows = []
+
+    def open_window(root=None):
+        window = MainWindow()
+        windows.append(window)
+        window.resize(1280, 720)
+        window.show()
+        wait(window.start(root))
+        window.activateWindow()
+        qtbot.waitUntil(window.isActiveWindow)
+        return window
+
+    yield open_window
+
+    def decline_until_closed(window):
+        for found in open_dialogs():
+            found.reject()
+        return window.closed.is_set()
+
+    for window in windows:
+        window.close()
+        qtbot.waitUntil(lambda window=window: decline_until_closed(window))
+        window.deleteLater()
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """The workspace that `window` shows."""
+    return tmp_path / "Tools"
+
+
+@pytest.fixture
+def window(open_window, folder):
+    return open_window(folder)
+
+
+def open_dialogs():
+    return [found for found in QApplication.topLevelWidgets() if isinstance(found, QDialog) and found.isVisible()]
+
+
+@pytest.fixture
+def dialog(qtbot):
+    """Waits for a dialog, and returns the one on top."""
+
+    def opened(title=""):
+        def shown():
+            return [found for found in open_dialogs() if title in found.accessibleName() + found.windowTitle()]
+
+        qtbot.waitUntil(lambda: bool(shown()))
+        return QApplication.activeModalWidget() if not title and QApplication.activeModalWidget() else shown()[-1]
+
+    return opened
