@@ -1,0 +1,1 @@
+"""API descriptions, collections, recordings and pages become ordinary tools."""

@@ -1,0 +1,148 @@
+"""The curl commands on a text or Markdown page, each with the heading, words and JSON around it."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from studio.exchange.importing.catalogue import Operation, Sample
+from studio.exchange.importing.collecting import Collector
+from studio.exchange.importing.draft import shortened
+from studio.exchange.importing.errors import Unsupported
+from studio.exchange.importing.names import short_title
+from studio.exchange.importing.progress import track
+from studio.exchange.lmsystems import from_texts
+
+_START = re.compile(r"([ \t\xa0]*(?:[-*] |\d+[.)] )?)(?:[$>%#❯] |PS [^>]*> ?|[A-Z]:\\[^>]*> ?)?(curl(?:\.exe)?\s.*)")
+# Prose starts with "curl" too, but goes on with a plain word.
+_ARGUMENT = re.compile(r"""curl(?:\.exe)?\s+(?:[-–—"'“‘^$<{%\\`]|\S+[./:]\w|https?:|localhost)""")
+_WITHIN = re.compile(r"(?:\$\(|\| ?|&& ?|sudo )curl\s")
+_INLINE = re.compile(r"`(curl [^`]+)`")
+_FENCE = re.compile(r"\s*(```|~~~)")
+_HEADING = re.compile(r"#{1,6}\s+(.*?)[\s#]*")
+_HEREDOC = re.compile(r"""<<-?\s*['"]?(\w+)['"]?(?:\s|$)""")
+_QUOTED = re.compile(
+    r"""\$'(?:[^'\\]|\\.)*+'|'[^']*+'|\^?"(?:[^"\\]|\\.)*+"|\\.|(?<!\S)#[^\n]*|(?P<open>['"])""", re.DOTALL
+)
+_PLAIN_HEADING = re.compile(r"((an? )?(example|sample|usage|request|curl|command|shell|bash|response)s?\b\W*)+", re.I)
+
+
+@dataclass(slots=True)
+class _Found:
+    line: int
+    text: str
+    title: str
+    words: str
+    fault: str = ""
+    inputs: str = ""
+    outputs: str = ""
+    reply: str = ""
+
+    def take(self, text: str, label: str) -> None:
+        """JSON after a command is its input schema, its output schema or a reply, by its keys or its label."""
+        label = label.lower()
+        if '"inputSchema"' in text or "input schema" in label:
+            self.inputs = self.inputs or text
+        elif '"output_fields"' in text or "output schema" in label:
+            self.outputs = self.outputs or text
+        elif not re.search("request|payload|error", label) or "response" in label:
+            self.reply = self.reply or text
+
+
+def read_page(text: str, collector: Collector) -> None:
+    for found in track(_Scanner(text, collector).commands, "Preparing tools", collector.progress):
+        with collector.attempt(f"Line {found.line}" + f", {found.title}" * bool(found.title)):
+            if found.fault:
+                raise Unsupported(found.fault)
+            definition = from_texts(found.text, found.inputs, found.outputs, short_title(found.title))
+            definition = definition.but(description=definition.description or shortened(found.words))
+            collector.add(Operation(definition, sample=Sample(found.reply) if found.reply else None))
+
+
+def has_commands(text: str) -> bool:
+    return bool(_ARGUMENT.search(text))
+
+
+class _Scanner:
+    def __init__(self, text: str, collector: Collector) -> None:
+        self.commands: list[_Found] = []
+        self._lines = re.split(r"\r\n|\r|\n", text)
+        self._next = 0
+        self._title = self._words = self._label = ""
+        self._fenced = self._in_paragraph = False
+        self._open: _Found | None = None
+        while self._next < len(self._lines):
+            collector.progress("Reading", self._next, len(self._lines))
+            self._next += 1
+            self._read(self._lines[self._next - 1])
+
+    def _read(self, line: str) -> None:
+        start, bare = _START.fullmatch(line), line.strip()
+        in_paragraph, self._in_paragraph = self._in_paragraph, False
+        if _FENCE.match(line) and not _INLINE.search(line):
+            self._fenced = not self._fenced
+        elif start and _ARGUMENT.match(start[2]) and not bare.startswith("#"):
+            self._add(self._next, "\n".join(self._command(start[2], len(start[1]))).rstrip())
+        elif bare.startswith(("{", "[")) and self._open and (text := self._json()):
+            self._open.take(text, self._label)
+        elif heading := _HEADING.fullmatch(bare[:1000]):
+            self._label = heading[1]
+            if not _PLAIN_HEADING.fullmatch(heading[1]) and not heading[1].lower().endswith("schema"):
+                self._title, self._words, self._open = re.sub(r"[`*]|^\d+[.)] ", "", heading[1]), "", None
+        elif (inline := [text for text in _INLINE.findall(line) if "/" in text]) or _WITHIN.search(line):
+            for text in inline:
+                self._add(self._next, text)
+            if _WITHIN.search(line):
+                self._add(self._next, "", "This curl is part of a longer shell command. Put it on a line of its own.")
+        elif bare and not self._fenced:
+            self._label, self._in_paragraph = bare, True
+            if not _PLAIN_HEADING.fullmatch(bare.strip("*_")[:100]):
+                self._words = f"{self._words[:2000]} {bare}" if in_paragraph else bare
+
+    def _add(self, line: int, text: str, fault: str = "") -> None:
+        self._open = _Found(line, text, self._title, self._words.rstrip(":"), fault)
+        self.commands.append(self._open)
+        self._label = self._words = ""
+
+    def _command(self, first: str, indent: int) -> Iterator[str]:
+        """Its lines: it goes on after a continuation mark, in a quotation or a heredoc, and at an option or a pipe."""
+        yield first
+        last, unclosed, heredoc = first, _unclosed(first), _HEREDOC.search(first)
+        while self._next < len(self._lines):
+            line = re.sub(rf"^[ \t]{{,{indent}}}", "", self._lines[self._next])
+            goes_on = last.rstrip().endswith(("\\", "^", " `", "|", "&&")) or re.match(
+                r"\s+--?[a-zA-Z]|\s*\| *jq", line
+            )
+            if (self._fenced and _FENCE.fullmatch(line.rstrip())) or not (heredoc or unclosed or goes_on):
+                return
+            if not heredoc and (start := _START.fullmatch(line)) and _ARGUMENT.match(start[2]):
+                return
+            self._next += 1
+            yield line
+            if heredoc:
+                heredoc = None if line.strip() == heredoc[1] else heredoc
+            else:
+                heredoc, unclosed = None if unclosed else _HEREDOC.search(line), _unclosed(unclosed + line)
+            last = line if line.strip() else last
+
+    def _json(self) -> str:
+        """The JSON that starts on the line just read, if it is whole; it ends at a fence or an empty line."""
+        first = end = self._next - 1
+        while end < len(self._lines) and self._lines[end].strip() and not _FENCE.match(self._lines[end]):
+            end += 1
+        text, self._next = "\n".join(self._lines[first:end]).strip(), end
+        with suppress(ValueError, RecursionError):
+            length = json.JSONDecoder().raw_decode(text)[1]
+            self._next = first + text.count("\n", 0, length) + 1
+            return text[:length]
+        if '"inputSchema"' in text or '"output_fields"' in text:
+            return text  # Its fault is reported when the tool is made.
+        self._next = first + 1
+        self._open = None
+        return ""
+
+
+def _unclosed(text: str) -> str:
+    """The mark of the quotation that is still open at the end of the text, if any."""
+    return next((found["open"] for found in _QUOTED.finditer(text) if found["open"]), "")

@@ -1,0 +1,77 @@
+"""Tells what kind of file it is, and reads it with the reader for that kind."""
+
+import re
+from typing import Any
+
+from studio.exchange.importing.catalogue import Catalogue, Operation
+from studio.exchange.importing.collecting import Collector
+from studio.exchange.importing.documents import members, read_document
+from studio.exchange.importing.errors import Unreadable, Unsupported
+from studio.exchange.importing.har import read_har
+from studio.exchange.importing.openapi.description import read_description
+from studio.exchange.importing.openapi.references import Consent
+from studio.exchange.importing.page import has_commands, read_page
+from studio.exchange.importing.postman.collection import read_collection
+from studio.exchange.importing.progress import Progress, unwatched
+from studio.exchange.importing.sources import Source, open_source
+from studio.exchange.lmsystems import from_texts
+from studio.local.workbench import Workbench
+
+KINDS = "OpenAPI 3, Swagger 2, a Postman collection, a HAR file, or a page with curl commands"
+
+_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]])')
+_VERSION_LINE = re.compile(r"""(?:^|\r) {,4}[{"']*(?:openapi|swagger)["']? *: *["']?\d""", re.MULTILINE)
+
+
+def read_catalogue(
+    location: str, bench: Workbench, consent: Consent = lambda place: False, progress: Progress = unwatched
+) -> Catalogue:
+    """What a file or URL offers that workspace. Writes nothing; raises Unreadable."""
+    source = open_source(location, progress)
+    collector = Collector(Catalogue("curl commands", source.name.partition(".")[0]), bench, progress)
+    version = _VERSION_LINE.search(source.text)
+    try:
+        if _JSON.match(source.text) or (version and "```" not in source.text[: version.start()]):
+            _read_structure(read_document(source.text, source.name, progress), source, collector, consent)
+        elif source.text.lstrip()[:14].lower().startswith(("<!doctype html", "<html")):
+            raise Unreadable(
+                f"{source.name} is a web page. Import the description that it links to, "
+                "often openapi.json, or save its curl commands as text."
+            )
+        elif has_commands(source.text):
+            read_page(source.text, collector)
+        else:
+            raise Unreadable(f"{source.name} is {'not' if source.text.strip() else 'empty. It should be'} {KINDS}.")
+    except Unsupported as error:
+        raise Unreadable(f"{source.name}: {error}") from error
+    except RecursionError as error:
+        raise Unreadable(f"{source.name} is nested too deeply.") from error
+    return collector.finish()
+
+
+def read_texts(command: str, inputs: str, outputs: str, bench: Workbench) -> Catalogue:
+    """The one tool of the LMSystems editor's three texts. Raises Unreadable."""
+    collector = Collector(Catalogue("LMSystems", ""), bench, unwatched)
+    with collector.attempt(""):
+        collector.add(Operation(from_texts(command, inputs, outputs)))
+    if collector.catalogue.skipped:
+        raise Unreadable(collector.catalogue.skipped[0].reason)
+    return collector.finish()
+
+
+def _read_structure(document: Any, source: Source, collector: Collector, consent: Consent) -> None:
+    top = document if isinstance(document, dict) else {}
+    if "openapi" in top or "swagger" in top:
+        read_description(top, source, collector, consent)
+    elif "log" in top:
+        collector.catalogue.kind = "HAR"
+        read_har(members(top["log"], "log"), collector)
+    elif "item" in top or "collection" in top:
+        collector.catalogue.kind = "Postman collection"
+        read_collection(members(top.get("collection", top), "collection"), collector)
+    elif "requests" in top:
+        raise Unreadable(f"{source.name} is a Postman collection of version 1. Export it again as version 2.1.")
+    elif "_postman_variable_scope" in top:
+        raise Unreadable(f"{source.name} is a Postman environment, which holds no requests. Import the collection.")
+    else:
+        raise Unreadable(f"{source.name} is not {KINDS}.")

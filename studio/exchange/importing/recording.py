@@ -1,0 +1,80 @@
+"""A request that a collection or a browser kept, with its real values and keys."""
+
+import re
+from urllib.parse import unquote, unquote_plus
+
+from studio.curl.command import Role
+from studio.curl.credentials import is_credential_name
+from studio.curl.parser import parse
+from studio.curl.writing import ShellName
+from studio.exchange.importing.documents import text_of
+from studio.exchange.importing.draft import Draft, Input, Piece, escape, escape_url
+from studio.exchange.importing.errors import Unsupported
+from studio.exchange.importing.names import ValueNames, free_name, secret_name
+from studio.exchange.importing.sources import is_url
+from studio.tools.definition import Definition, Schema
+
+COMPUTED_HEADERS = ("content-length", "connection", "accept-encoding", "transfer-encoding")
+
+_STAND_IN = re.compile(r"<.*>|\{.*\}|(your|insert|enter|replace)[\W_].*|x+|\*+|\.+|", re.IGNORECASE)
+
+
+class Recording:
+    def __init__(self, method: str, server: str, title: str, names: ValueNames) -> None:
+        """The server becomes a workspace value, and any login in it secrets."""
+        if not is_url(server):
+            raise Unsupported("It is not an http or https request.")
+        self.draft = Draft(method.upper())
+        self.keys: dict[str, str] = {}
+        self.secret_inputs: set[Input] = set()
+        scheme, login, rest = re.findall(r"(?s)(.*?//)(?:([^/]*)@)?(.*)", server)[0]
+        self.server = str(scheme + rest).rstrip("/")
+        self._api = names.claim(self.server, title)
+        self.draft.start(self._api, self.server)
+        if login:
+            user, _, password = map(unquote, login.partition(":"))
+            self.draft.login([self.secret("USER", user)], [self.secret("PASSWORD", password)] if password else [])
+
+    def secret(self, name: str, value: str) -> ShellName:
+        """A stand-in such as `<token>` leaves the secret without a value."""
+        name = free_name(secret_name(self._api, name), lambda name: self.keys.get(name, value) == value)
+        if not _STAND_IN.fullmatch(value):
+            self.keys[name] = value
+        return ShellName(name)
+
+    def add_pair(self, name: str, value: str, schema: Schema) -> None:
+        """A pair of the query, as a URL writes it. Its value becomes the default of an input."""
+        default = unquote_plus(value)
+        found = Input(unquote_plus(name), "query", {"type": "string", **schema, "default": default}, required=False)
+        self.draft.query.append([f"{escape_url(name)}=", escape_url(value) if "\ufffd" in default else found])
+
+    def definition(self, name: str, description: str) -> Definition:
+        """An input that holds a key, or stands in a key's place, becomes a secret."""
+        inputs = self.draft.inputs
+        known = {found: value for found in inputs if (value := _value_of(found))}
+        written = {
+            found: value if found.place in ("header", "body") else escape(value) for found, value in known.items()
+        }
+        command = parse(self.draft.text(written), values=self.draft.values)
+        placed = {
+            variable.name for variable in command.variables if variable.role is Role.SECRET and not variable.shell
+        }
+        secrets: dict[Input, Piece] = {}
+        for found, called in self.draft.names().items():
+            value = known.get(found, "")
+            if (
+                found in self.secret_inputs
+                or called.upper() in placed
+                or any(
+                    credential.value in value or value in credential.value.split(":")
+                    for credential in command.credentials
+                    if value
+                )
+                or is_credential_name(found.label, in_query=found.place == "query")
+            ):
+                secrets[found] = self.secret(found.label, value)
+        return self.draft.definition(name, description, secrets)
+
+
+def _value_of(found: Input) -> str:
+    return text_of(found.schema.get("default", found.schema.get("examples", [None])[0]))

@@ -1,0 +1,183 @@
+"""Writes chosen operations into the workspace, without touching what the user has made or changed."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from studio.calls.reply import Reply
+from studio.curl.command import Role
+from studio.curl.edits import make_shell_variable
+from studio.exchange.importing.catalogue import Operation
+from studio.exchange.importing.names import NO_SERVER, free_name
+from studio.exchange.importing.progress import Progress, unwatched
+from studio.local.entry import Entry
+from studio.local.errors import Conflict
+from studio.local.keys import Move
+from studio.local.state import fingerprint
+from studio.local.uses import Use, uses_of
+from studio.local.workbench import Workbench
+from studio.tools.definition import Definition
+from studio.tools.slugs import slug
+from studio.tools.tool import read_command
+
+BATCH = 200
+"""The workspace is read again after each batch of new files, and work can stop only between them."""
+
+_DESCRIBED = ("description", "curl", "literal", "input_schema")
+"""What a new import may bring up to date. The name, the fields and the options are the user's from the start."""
+
+
+class Standing(Enum):
+    NEW = auto()
+    SAME = auto()
+    CHANGED = auto()
+    """The file describes it differently now, and the user has not edited it."""
+    EDITED = auto()
+
+
+@dataclass(slots=True)
+class Report:
+    """Filled as the work goes, so that it is true even if the work is stopped."""
+
+    added: list[Entry] = field(default_factory=list)
+    updated: list[Entry] = field(default_factory=list)
+    same: int = 0
+    edited: list[Entry] = field(default_factory=list)
+    moved: dict[str, Move] = field(default_factory=dict)
+    """The keys that were kept, by their secrets' names."""
+    missing: list[str] = field(default_factory=list)
+    """The secrets that have no value yet."""
+    servers: list[str] = field(default_factory=list)
+    """The workspace values that still stand for no server."""
+
+    @property
+    def summary(self) -> str:
+        counts = {
+            "added": len(self.added),
+            "updated": len(self.updated),
+            "already up to date": self.same,
+            "left as you edited": len(self.edited),
+        }
+        parts = [f"{counted(count, 'tool')} {what}" for what, count in counts.items() if count]
+        return ", ".join(parts) + "." if parts else "Nothing was imported."
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+class Earlier:
+    """The tools that earlier imports put in a workspace."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        found = ((entry.definition.imported or {} if entry.definition else {}, entry) for entry in reversed(entries))
+        self._entries = {str(record["from"]): (entry, record) for record, entry in found if "from" in record}
+
+    def entry(self, operation: Operation) -> Entry:
+        return self._entries[operation.origin][0]
+
+    def standing(self, operation: Operation) -> Standing:
+        if operation.origin not in self._entries:
+            return Standing.NEW
+        entry, record = self._entries[operation.origin]
+        if entry.definition and _digest(entry.definition) != record.get("written"):
+            return Standing.EDITED
+        return Standing.SAME if _digest(operation.definition) == record.get("read") else Standing.CHANGED
+
+
+def save(operations: Sequence[Operation], bench: Workbench, report: Report, progress: Progress = unwatched) -> None:
+    """Raises LocalError if the workspace cannot be written."""
+    _Saving(bench, report).run(operations, progress)
+
+
+class _Saving:
+    def __init__(self, bench: Workbench, report: Report) -> None:
+        bench.workspace.refresh()
+        self._bench = bench
+        self._report = report
+        self._earlier = Earlier(bench.workspace.entries)
+        self._slugs = {entry.slug for entry in bench.workspace.entries}
+        self._kept: dict[tuple[str, tuple[Use, ...]], str] = {}
+        self._secrets: dict[str, None] = {}
+
+    def run(self, operations: Sequence[Operation], progress: Progress) -> None:
+        for start in range(0, len(operations), BATCH):
+            progress("Saving tools", start, len(operations))
+            self._save(operations[start : start + BATCH])
+        self._report.missing = [name for name in self._secrets if not self._bench.secrets.has(name)]
+        names = dict.fromkeys(name for operation in operations for name in operation.values)
+        self._report.servers = [name for name in names if self._bench.workspace.values[name].startswith(NO_SERVER)]
+
+    def _save(self, operations: Sequence[Operation]) -> None:
+        workspace, new = self._bench.workspace, []
+        for operation in operations:
+            for name, value in operation.values.items():
+                if name not in workspace.own_values:
+                    workspace.set_value(name, value)
+            standing = self._earlier.standing(operation)
+            if standing is Standing.NEW:
+                definition = self._prepared(operation, None)
+                name = free_name(definition.name, lambda name: slug(name) not in self._slugs, gap=" ")
+                self._slugs.add(slug(name))
+                new.append((operation, definition.but(name=name)))
+            elif standing is Standing.EDITED:
+                self._report.edited.append(self._earlier.entry(operation))
+            else:
+                self._update(operation, self._earlier.entry(operation))
+        entries = workspace.create_many([definition for _, definition in new])
+        self._report.added += entries
+        for (operation, _), entry in zip(new, entries, strict=True):
+            if sample := operation.sample:
+                headers = (("Content-Type", sample.media_type),)
+                self._bench.drafts.save_reply(
+                    entry.key, Reply(200, "OK", headers, sample.text.encode(errors="replace"))
+                )
+
+    def _update(self, operation: Operation, entry: Entry) -> None:
+        assert entry.definition
+        fresh = self._prepared(operation, entry)
+        definition = entry.definition.but(**{key: getattr(fresh, key) for key in (*_DESCRIBED, "imported")})
+        if definition == entry.definition:
+            self._report.same += 1
+            return
+        try:
+            self._report.updated.append(self._bench.workspace.save(entry, definition))
+        except Conflict:
+            self._report.edited.append(entry)
+
+    def _prepared(self, operation: Operation, entry: Entry | None) -> Definition:
+        """With its keys in the keyring, and a record of where it came from."""
+        definition, names = operation.definition, {}
+        if operation.keys:
+            command = read_command(definition, self._bench.workspace.values)
+            uses = tuple(uses_of(command))
+            for wish, key in operation.keys.items():
+                taken = {*operation.secrets, *names.values()} - {wish}
+                names[wish] = self._in_use(wish, entry, taken) or self._keep(wish, key, uses, taken)
+            secrets = (found for found in command.variables if found.role is Role.SECRET)
+            if spans := {
+                found.span: names[found.name] for found in secrets if names.get(found.name, found.name) != found.name
+            }:
+                definition = definition.but(curl=make_shell_variable(command, spans))
+        self._secrets |= dict.fromkeys(names.get(name, name) for name in operation.secrets)
+        record = {"from": operation.origin, "read": _digest(operation.definition), "written": _digest(definition)}
+        return definition.but(imported=record | ({"values": dict(operation.values)} if operation.values else {}))
+
+    def _in_use(self, wish: str, entry: Entry | None, taken: set[str]) -> str | None:
+        """The secret that the tool has for that key. The user may have replaced its value since."""
+        own = [name for name in entry.tool.secrets if name not in taken] if entry and entry.tool else []
+        own.sort(key=lambda name: not re.fullmatch(rf"{wish}(_\d+)?", name))
+        return own[0] if own and self._bench.secrets.has(own[0]) else None
+
+    def _keep(self, wish: str, key: str, uses: tuple[Use, ...], taken: set[str]) -> str:
+        if (key, uses) not in self._kept:
+            move = self._bench.keys.keep(wish, key, uses, taken)
+            self._kept[key, uses] = move.name
+            self._report.moved[move.name] = move
+        return self._kept[key, uses]
+
+
+def _digest(definition: Definition) -> str:
+    return fingerprint(json.dumps([getattr(definition, key) for key in _DESCRIBED], sort_keys=True))[:12]
