@@ -35,9 +35,9 @@ class Cache:
     def put(self, key: Hashable, response: Response) -> None:
         if key in self._entries:
             self._size -= self._entries.pop(key).size
-        request = response.request
-        size = len(response.body) + len(request.target) + len(request.body or b"")
-        size += sum(len(value) for _, value in response.headers) + sum(len(h.value) for h in request.headers)
+        request, reply = response.request, response.reply
+        size = len(reply.body) + len(request.target) + len(request.body or b"")
+        size += sum(len(value) for _, value in reply.headers) + sum(len(h.value) for h in request.headers)
         if size > self._most_size:
             return
         # The wall clock, unlike the monotonic one, runs on while a laptop sleeps.

@@ -21,12 +21,12 @@ Challenge = dict[str, str]
 def answer_challenge(response: Response) -> Request | None:
     """The same request with its login, or None if the reply asks for none that it may give."""
     request = response.request
-    if response.status != 401 or request.challenge_login is None:
+    if response.reply.status != 401 or request.challenge_login is None:
         return None
     if any(header.name.lower() == "authorization" for header in request.headers):
         return None  # As in curl, a written header takes the login's place.
     user, password = request.challenge_login
-    offers = _challenges(", ".join(response.values("www-authenticate")))
+    offers = _challenges(response.reply.header("www-authenticate") or "")
     digests = (_digest(request, user, password, fields) for scheme, fields in offers if scheme == "digest")
     value = next(filter(None, digests), None)
     if value is None and request.challenge_basic and any(scheme == "basic" for scheme, _ in offers):

@@ -95,4 +95,4 @@ class Delivery:
 def _rejects_token(response: Response, request: Request, idempotent: bool) -> bool:
     """A 401 behind a redirect may come from an origin that never saw the token, or after the write was done."""
     repeatable = not response.redirected or (idempotent and response.request.origin == request.origin)
-    return response.status == 401 and repeatable
+    return response.reply.status == 401 and repeatable

@@ -26,12 +26,13 @@ async def exchange(send: Send, request: Request, idempotent: bool) -> Response:
             if followed and not idempotent:
                 raise ConnectionLost(f"The API took the request and redirected it. {error}") from None
             raise
-        if not transfer.follow or not (where := location(response)):
+        if not transfer.follow or not (where := location(response.reply)):
             return replace(response, redirected=True) if followed else response
         if followed == most:
             raise RedirectError(f"The API redirected more than {most} times, which is the limit of --max-redirs.")
         followed += 1
-        request = redirected(replace(request, credentials=response.request.credentials), response.status, where)
+        request = replace(request, credentials=response.request.credentials)
+        request = redirected(request, response.reply.status, where)
 
 
 async def _hop(send: Send, request: Request, idempotent: bool) -> Response:

@@ -122,7 +122,7 @@ def _token_request(client: OAuthClient, refresh: str, purpose: Request) -> Reque
 
 def _read_token(response: Response, refresh: str) -> Token:
     try:
-        grant = _Grant.model_validate_json(response.body)
+        grant = _Grant.model_validate_json(response.reply.body)
     except ValidationError:
         raise TokenError(_refusal(response)) from None
     life = grant.expires_in
@@ -132,9 +132,9 @@ def _read_token(response: Response, refresh: str) -> Token:
 
 
 def _refusal(response: Response) -> str:
-    answered = f"The token endpoint answered {response.status}"
+    answered = f"The token endpoint answered {response.reply.status}"
     try:
-        refusal = _Refusal.model_validate_json(response.body)
+        refusal = _Refusal.model_validate_json(response.reply.body)
     except ValidationError:
         return f"{answered}, with no access_token in JSON. Check the token URL."
     said = ": ".join(filter(None, (refusal.error, refusal.error_description)))

@@ -23,6 +23,8 @@ from studio.calls.services import Approver, Recorder, Secret, Secrets
 from studio.calls.shaping import receive
 from studio.tools.tool import Tool
 
+CHECK_SECONDS = 10
+
 
 async def user_is_caller(tool: Tool, request: Request, client: str, /) -> bool:
     """The approver for a call that the user makes in person."""
@@ -134,7 +136,7 @@ class Pipeline:
         if hidden := tool.inputs.credentials:
             arguments = {name: MASK if name in hidden else value for name, value in arguments.items()}
         call.reply, result = await receive(
-            Reply(response.status, response.reason, response.headers, response.body),
+            response.reply,
             tuple({*prepared.credentials, *response.request.credentials}),
             tool,
             arguments,
@@ -149,9 +151,9 @@ class Pipeline:
     async def _check(self, tool: Tool, arguments: Mapping[str, Any]) -> dict[str, Any]:
         if not tool.inputs.slow:
             return check_arguments(tool.inputs.schema, arguments)
-        owner = self._account or tool.slug
+        job, owner = (tool.inputs.schema, dict(arguments)), self._account or tool.slug
         return await self.engine.workers.run(
-            check_arguments, tool.inputs.schema, dict(arguments), task="Checking the arguments", owner=owner
+            check_arguments, *job, seconds=CHECK_SECONDS, task="Checking the arguments", owner=owner
         )
 
     def _finish(self, call: _Call, started: float, clock: float, ending: Result | CallError) -> Outcome:

@@ -7,8 +7,8 @@ from urllib.parse import quote, urlsplit
 
 from studio.calls.errors import RedirectError
 from studio.calls.redaction import Redactor
+from studio.calls.reply import Reply
 from studio.calls.request import Header, Request
-from studio.calls.response import Response
 from studio.curl.origin import Origin, read_origin
 
 TIED_TO_ORIGIN = {"authorization", "proxy-authorization", "cookie", "host"}
@@ -16,9 +16,11 @@ TIED_TO_ORIGIN = {"authorization", "proxy-authorization", "cookie", "host"}
 IMPLIED_TYPES = ("application/x-www-form-urlencoded", "multipart/form-data; boundary=")
 
 
-def location(response: Response) -> str:
+def location(reply: Reply) -> str:
     """Where the reply redirects to, or nothing."""
-    return response.header("location").strip() if 300 <= response.status < 400 else ""
+    if not 300 <= reply.status < 400:
+        return ""
+    return next((value.strip() for name, value in reply.headers if name.lower() == "location"), "")
 
 
 def redirected(request: Request, status: int, where: str) -> Request:

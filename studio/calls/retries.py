@@ -36,14 +36,14 @@ def pause_before_retry(
         pause = min(FIRST_PAUSE * 2**done, LONGEST_PAUSE) * random.uniform(0.5, 1)
     else:
         return None
-    asked = _retry_after(failure.header("retry-after")) if isinstance(failure, Response) else None
+    asked = _retry_after(failure.reply.header("retry-after") or "") if isinstance(failure, Response) else None
     pause = pause if asked is None else asked
     return None if transfer.retry_max_time and elapsed + pause > transfer.retry_max_time else pause
 
 
 def _curl_repeats(failure: Response | CallError, transfer: Transfer) -> bool:
     if isinstance(failure, Response):
-        return failure.status in PASSING_STATUSES
+        return failure.reply.status in PASSING_STATUSES
     return (
         isinstance(failure, TimedOut | ConnectTimeout | UnknownHost)
         or (transfer.retry_refused and isinstance(failure, Refused))
@@ -53,7 +53,7 @@ def _curl_repeats(failure: Response | CallError, transfer: Transfer) -> bool:
 
 def _tool_repeats(failure: Response | CallError, harmless: bool) -> bool:
     if isinstance(failure, Response):
-        return harmless and failure.status in PASSING_STATUSES
+        return harmless and failure.reply.status in PASSING_STATUSES
     return isinstance(failure, NotConnected) or (harmless and isinstance(failure, TimedOut | ConnectionLost))
 
 

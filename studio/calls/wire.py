@@ -5,6 +5,7 @@ import errno
 import os
 import socket
 import ssl
+from contextlib import suppress
 from ipaddress import ip_address
 from typing import Any
 
@@ -15,6 +16,7 @@ from yarl import URL
 from studio.calls import errors
 from studio.calls.limits import MIB, Limits
 from studio.calls.proxies import Proxies
+from studio.calls.reply import Reply
 from studio.calls.request import Request
 from studio.calls.response import Response
 from studio.calls.services import AddressPolicy
@@ -34,8 +36,11 @@ class _Barred(OSError):
 class _ExactRequest(aiohttp.ClientRequest):
     """Takes back what aiohttp adds to a request or makes of its headers."""
 
+    # The methods that get a Content-Type when they have none.
+    POST_METHODS = set()  # noqa: RUF012
+
     def update_auto_headers(self, skip_auto_headers: Any) -> None:
-        self._skipped = skip_auto_headers or ()
+        self._without_host = bool(skip_auto_headers)
 
     def update_body_from_data(self, body: Any, _stacklevel: int = 3) -> None:
         self._typed = "Content-Type" in self.headers
@@ -44,17 +49,15 @@ class _ExactRequest(aiohttp.ClientRequest):
             super().update_body_from_data(body)
 
     def update_transfer_encoding(self) -> None:
-        pass
+        """A written Transfer-Encoding has turned chunking on already, which aiohttp would take for a conflict."""
 
     def update_expect_continue(self, expect: bool = False) -> None:
         """A written Expect is sent, but not waited on: many servers never answer it."""
 
-    POST_METHODS = set()  # noqa: RUF012  Those that get a Content-Type when they have none.
-
     async def send(self, conn: Connection) -> aiohttp.ClientResponse:
         if not self._typed:
             self.headers.popall("Content-Type", None)
-        if self._skipped:
+        if self._without_host:
             self.headers.popall("Host", None)
         return await super().send(conn)
 
@@ -74,7 +77,10 @@ class Wire:
         origin, transfer = request.origin, request.transfer
         proxy = self._proxies.choose(request)
         secure = origin.scheme == "https" or (proxy is not None and proxy.startswith("https:"))
-        session = self._sessions.get(transfer.ip_version) or self._open(transfer.ip_version)
+        version = transfer.ip_version
+        if version:
+            _check_version((URL(proxy).host or "") if proxy else origin.host, version)
+        session = self._sessions.get(version) or self._open(version)
         timeout = transfer.connect_timeout
         try:
             response = await session.request(
@@ -97,7 +103,7 @@ class Wire:
             response.release()
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError, ValueError) as error:
             raise _translate(error, request, proxied=proxy is not None) from None
-        return Response(request, response.status, response.reason or "", tuple(response.headers.items()), body)
+        return Response(request, Reply(response.status, response.reason or "", tuple(response.headers.items()), body))
 
     async def close(self) -> None:
         while self._sessions:
@@ -144,6 +150,13 @@ def _headers(request: Request) -> list[tuple[str, str]]:
     if "accept-encoding" not in settled and "range" not in settled and request.method != "HEAD":
         headers.append(("Accept-Encoding", ENCODINGS))
     return headers
+
+
+def _check_version(host: str, version: int) -> None:
+    """aiohttp fails an assertion on an address of the other family."""
+    with suppress(ValueError):
+        if ip_address(host).version != version:
+            raise errors.CallError(f"{host} is no IPv{version} address. Remove -{version} from the command.")
 
 
 def _proxy_url(proxy: str) -> URL:
@@ -205,7 +218,8 @@ def _not_connected(cause: OSError, peer: str) -> errors.CallError:
             return errors.AddressBarred(f"{peer} is a private or local address, which tools here may not reach.")
         case ssl.SSLError():
             reason = (getattr(cause, "reason", None) or "no reason given").lower().replace("_", " ")
-            advice = " Perhaps the URL should start with http://." if reason == "wrong version number" else ""
+            plain = reason in ("wrong version number", "record layer failure")
+            advice = " Perhaps the URL should start with http://." if plain else ""
             return errors.TlsError(f"No secure connection could be made to {peer}: {reason}.{advice}")
         case socket.gaierror():
             return errors.UnknownHost(f"The address of {peer} was not found. Check its spelling, and the network.")

@@ -3,6 +3,7 @@ import pytest
 from studio.calls.cache import Cache
 from studio.calls.permissions import SecretUse
 from studio.calls.pipeline import Pipeline
+from studio.calls.reply import Reply
 from studio.calls.request import Request
 from studio.calls.response import Response
 from studio.curl.origin import Origin
@@ -12,7 +13,7 @@ from tests.support.calling import tool_of
 
 
 def response(size):
-    return Response(Request("GET", Origin("http", "a", 80), "", (), None, Transfer()), 200, "", (), b"x" * size)
+    return Response(Request("GET", Origin("http", "a", 80), "", (), None, Transfer()), Reply(200, "", (), b"x" * size))
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ from urllib.request import parse_http_list, parse_keqv_list
 import pytest
 
 from studio.calls.challenges import answer_challenge
+from studio.calls.reply import Reply
 from studio.calls.request import Request
 from studio.calls.response import Response
 from studio.curl.origin import Origin
@@ -34,7 +35,7 @@ def test_the_examples_of_rfc_7616(monkeypatch, algorithm, proof):
         f'Digest realm="http-auth@example.org", qop="auth, auth-int", algorithm={algorithm}, '
         'nonce="7ypf/xlj9XXwfDPEoM4URrv/xwf94BcCAzFZH4GiTo0v", opaque="a\\"b"'
     )
-    answer = answer_challenge(Response(request, 401, "", (("WWW-Authenticate", challenge),), b""))
+    answer = answer_challenge(Response(request, Reply(401, "", (("WWW-Authenticate", challenge),), b"")))
     fields = fields_of(answer.headers[-1].value)
     assert (fields["response"], fields["opaque"]) == (proof, 'a"b')
 

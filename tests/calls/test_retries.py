@@ -5,6 +5,7 @@ from email.utils import formatdate
 import pytest
 
 from studio.calls import errors
+from studio.calls.reply import Reply
 from studio.calls.response import Response
 from studio.calls.retries import pause_before_retry
 from studio.curl.transfer import Transfer
@@ -17,7 +18,7 @@ HANG_UP = Answer(raw=b"")
 
 def pause(failure=503, done=0, after="", retry=None, idempotent=True, **transfer):
     if isinstance(failure, int):
-        failure = Response(None, failure, "", (("Retry-After", after),), b"")
+        failure = Response(None, Reply(failure, "", (("Retry-After", after),), b""))
     return pause_before_retry(failure, done, 1, Transfer(**transfer), retry, idempotent)
 
 

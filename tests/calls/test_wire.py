@@ -1,5 +1,6 @@
 import asyncio
 import gzip
+import socket
 import sys
 import threading
 import zlib
@@ -14,7 +15,7 @@ from studio.calls.request import Header, Request
 from studio.calls.wire import Wire
 from studio.curl.origin import Origin
 from studio.curl.transfer import Transfer
-from tests.support.api import Answer, until
+from tests.support.api import Answer, Listener, until
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -100,7 +101,7 @@ async def test_no_cookie_or_netrc_login_is_sent_on_the_reused_connection(wire, a
 
 async def test_long_and_repeated_reply_headers_are_kept(wire, api):
     api.script(Answer(headers=[("Link", "a" * 50_000), *(("Link", "b"),) * 200]))
-    assert (await wire.send(to(api))).values("link") == ["a" * 50_000, *"b" * 200]
+    assert (await wire.send(to(api))).reply.header("link") == "a" * 50_000 + ", b" * 200
 
 
 @pytest.mark.parametrize("encoding", PACKERS)
@@ -108,7 +109,7 @@ async def test_the_limit_counts_decompressed_bytes(wire, api, encoding):
     api.script(
         *(Answer(body=PACKERS[encoding](b"x" * n), headers={"Content-Encoding": encoding}) for n in (LIMIT, LIMIT + 1))
     )
-    assert (await wire.send(to(api))).body == b"x" * LIMIT
+    assert (await wire.send(to(api))).reply.body == b"x" * LIMIT
     with pytest.raises(errors.ReplyTooLarge, match="1 MiB"):
         await wire.send(to(api))
 
@@ -122,7 +123,7 @@ async def test_an_endless_reply_is_dropped_at_the_limit(wire, api):
 
 async def test_an_announced_size_is_refused_unread_but_a_head_may_name_it(wire, api):
     api.default = Answer(raw=b"HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: 999999999\r\n\r\n")
-    assert (await wire.send(to(api, "HEAD"))).status == 200
+    assert (await wire.send(to(api, "HEAD"))).reply.status == 200
     api.default = Answer(headers={"Content-Length": "999999999"}, endless=b"")
     with pytest.raises(errors.ReplyTooLarge):
         await wire.send(to(api))
@@ -156,6 +157,36 @@ async def test_a_broken_reply_is_explained_without_the_url_and_not_repeated(wire
     assert len(api.requests) == 1
 
 
+async def test_an_unknown_host_is_named(wire, api, monkeypatch):
+    def not_found(*_, **__):
+        raise socket.gaierror(socket.EAI_NONAME, "unknown")
+
+    monkeypatch.setattr(socket, "getaddrinfo", not_found)
+    with pytest.raises(errors.UnknownHost, match="localhost"):
+        await wire.send(replace(to(api), origin=Origin("http", "localhost", api.port)))
+
+
+async def test_an_address_of_the_other_ip_version_is_explained(wire, api):
+    with pytest.raises(errors.CallError, match="Remove -6"):
+        await wire.send(replace(to(api), transfer=Transfer(ip_version=6)))
+
+
+async def test_connect_timeout_covers_the_handshake(wire, api):
+    request = replace(to(api), origin=Origin("https", "127.0.0.1", api.port), transfer=Transfer(connect_timeout=0.1))
+    with pytest.raises(errors.ConnectTimeout):
+        await wire.send(request)
+
+
+async def test_https_to_a_plain_server_suggests_http(wire):
+    class Plain(Listener):
+        async def converse(self, reader, writer):
+            writer.write(Answer(400).render("GET"))
+            await reader.read()
+
+    with Plain() as plain, pytest.raises(errors.TlsError, match="http://"):
+        await wire.send(replace(to(plain), origin=Origin("https", "127.0.0.1", plain.port)))
+
+
 async def test_a_header_with_a_line_break_is_never_sent(wire, api):
     with pytest.raises(errors.CallError, match="forbidden character"):
         await wire.send(to(api, headers=[("A", "1\r\nB: 2")]))
@@ -168,4 +199,4 @@ async def test_over_a_hundred_requests_are_open_at_once(wire, api):
     sending = asyncio.gather(*(wire.send(to(api, target=f"/{n}")) for n in range(110)))
     await until(lambda: len(api.requests) == 110)
     gate.set()
-    assert [response.body for response in await sending] == [b"/%d" % n for n in range(110)]
+    assert [response.reply.body for response in await sending] == [b"/%d" % n for n in range(110)]

@@ -97,6 +97,8 @@ class Listener:
         ready.set()
         await self._stop.wait()
         server.close()
+        for writer in self._writers:
+            writer.transport.abort()
 
     async def _accept(self, reader, writer):
         self.connections += 1
