@@ -91,13 +91,16 @@ class McpApp:
             resume = partial(self._sessions.resume, headers[b"mcp-session-id"].decode("latin-1"), access)
             return RequestBodyLimitMiddleware(resume, MESSAGE_BYTES)
         _admit(access)
+        handler: ASGIApp
         if in_session:
-            return RequestBodyLimitMiddleware(partial(self._sessions.open, access), MESSAGE_BYTES)
-        scope[ACCESS] = access
-        if path == "/sse":
-            return partial(self._while_granted, partial(self._streams.open, claim, access), access)
-        quick = headers.get(b"mcp-method") == b"tools/call" and not self._stateless
-        return partial(self._while_granted, self._sessionless.quick if quick else self._sessionless.streaming, access)
+            handler = RequestBodyLimitMiddleware(partial(self._sessions.open, access), MESSAGE_BYTES)
+        elif path == "/sse":
+            handler = partial(self._streams.open, claim, access)
+        else:
+            scope[ACCESS] = access
+            quick = headers.get(b"mcp-method") == b"tools/call" and not self._stateless
+            handler = self._sessionless.quick if quick else self._sessionless.streaming
+        return partial(self._while_granted, handler, access)
 
     async def _while_granted(self, app: ASGIApp, access: Access, scope: Scope, receive: Receive, send: Send) -> None:
         """Run `app` until the key is revoked or the server stops, and finish its response if that cuts it short."""

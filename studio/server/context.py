@@ -34,5 +34,5 @@ def channel_of(ctx: Context) -> str | None:
 
     A Streamable HTTP session answers in plain JSON, which has no room for one: None puts it on the session's stream.
     """
-    in_session = ctx.request is not None and ACCESS not in ctx.request.scope and "mcp-session-id" in ctx.request.headers
+    in_session = ctx.lifespan_context and ctx.request is not None and "mcp-session-id" in ctx.request.headers
     return None if in_session else str(ctx.request_id)

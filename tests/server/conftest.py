@@ -1,0 +1,94 @@
+import logging
+import threading
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+
+import aiohttp
+import pytest
+
+from studio.server.address import Address
+from studio.server.app import McpApp
+from studio.server.grants import SingleKey
+from studio.server.listener import Listener
+from studio.server.toolbox import Toolbox
+from tests.calls.conftest import given, pipeline, records  # noqa: F401
+from tests.support.api import Answer
+from tests.support.calling import tool_of
+from tests.support.clients import HANDSHAKE, SESSIONLESS, connect
+
+WAYS = {"sse": ("sse", HANDSHAKE), "session": ("mcp", HANDSHAKE), "sessionless": ("mcp", SESSIONLESS)}
+
+
+@dataclass
+class Served:
+    toolbox: Toolbox
+    keys: SingleKey
+    listener: Listener
+
+    @property
+    def root(self):
+        return f"http://{self.listener.address}"
+
+    def url(self, transport="mcp", subset=()):
+        return self.listener.address.url(self.keys.key, transport, subset)
+
+    def connect(self, way, subset=(), **options):
+        transport, mode = WAYS[way]
+        return connect(self.url(transport, subset), mode, **options)
+
+
+@pytest.fixture(autouse=True)
+def quiet_log(caplog):
+    """Whatever clients do, the server logs no warning or traceback."""
+    yield
+    records = [*caplog.get_records("call"), *caplog.records]
+    ours = [record for record in records if not record.name.startswith(("mcp.client", "client"))]
+    assert [record.getMessage() for record in ours if record.levelno >= logging.WARNING] == []
+
+
+@pytest.fixture(params=WAYS)
+def way(request):
+    return request.param
+
+
+@pytest.fixture
+def tools(api):
+    return [
+        tool_of(f"curl '{api.url}/tides?port={{port}}'", id=50, name="Tides", description="High water"),
+        tool_of(f"curl {api.url}/notes --data-raw '{{text}}'", id=51, name="Add Note"),
+        tool_of(f"curl -X DELETE {api.url}/notes", id=52, name="Wipe", ask_first=True),
+        tool_of(f"curl {api.url}/old", id=53, name="Retired", enabled=False),
+    ]
+
+
+@pytest.fixture
+async def serve(pipeline, tools):
+    async def serve(approver=None, **options):
+        toolbox = Toolbox(pipeline, tools, approver)
+        keys = SingleKey("right-key", toolbox)
+        listener = Listener(McpApp(keys.check, **options))
+        await listener.start(Address(port=0))
+        stack.push_async_callback(listener.stop)
+        return Served(toolbox, keys, listener)
+
+    async with AsyncExitStack() as stack:
+        yield serve
+
+
+@pytest.fixture
+async def served(serve):
+    return await serve()
+
+
+@pytest.fixture
+async def http():
+    async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session:
+        yield session
+
+
+@pytest.fixture
+def gate(api):
+    """The API answers nothing until this is set."""
+    gate = threading.Event()
+    api.default = Answer(json={"late": True}, gate=gate)
+    return gate

@@ -1,0 +1,87 @@
+import pytest
+from mcp_types import INTERNAL_ERROR, ElicitResult, ErrorData
+
+from studio.server import elicitation
+from tests.support.calling import KEY, tool_of
+from tests.support.clients import message, open_session, sessionless
+
+
+def answering(action, questions):
+    async def answer(context, params):
+        questions.append(params.message)
+        return ElicitResult(action=action, content={} if action == "accept" else None)
+
+    return answer
+
+
+async def test_the_user_sees_the_masked_request_and_only_a_yes_sends_it(served, way, api, records):
+    served.toolbox.replace([tool_of(f'curl {api.url}/{{n}} -H "Authorization: Bearer $KEY" -F a=b', ask_first=True)])
+    for action in ("decline", "cancel", "accept"):
+        questions = []
+        async with served.connect(way, elicitation_callback=answering(action, questions)) as client:
+            result = await client.call_tool("test", {"n": action})
+        assert result.is_error == (action != "accept")
+        [question] = questions
+        assert f"POST {api.url}/{action}" in question and KEY not in question
+    assert [request.path for request in api.requests] == ["/accept"]
+    assert len(records) == 3
+
+
+async def test_a_client_that_cannot_ask_is_refused(served, way, api):
+    async with served.connect(way) as client:
+        result = await client.call_tool("wipe")
+    assert result.is_error and "elicitation" in result.content[0].text
+    assert api.requests == []
+
+
+@pytest.mark.parametrize("way", ["sse", "session"])
+async def test_a_client_that_fails_to_ask_is_refused(served, way, api):
+    async def fail(context, params):
+        return ErrorData(code=INTERNAL_ERROR, message="No screen")
+
+    async with served.connect(way, elicitation_callback=fail) as client:
+        assert (await client.call_tool("wipe")).is_error
+    assert api.requests == []
+
+
+async def test_a_session_with_no_stream_is_refused_rather_than_left_waiting(served, http, api, monkeypatch):
+    monkeypatch.setattr(elicitation, "PING_SECONDS", (0.01,))
+    headers = await open_session(http, served.url(), {"elicitation": {}})
+    async with http.post(served.url(), json=message("tools/call", name="wipe"), headers=headers) as reply:
+        assert "elicitation" in (await reply.json())["result"]["content"][0]["text"]
+    assert api.requests == []
+
+
+@pytest.mark.parametrize("allowed", [True, False])
+async def test_the_studio_is_asked_in_place_of_the_client(serve, way, api, allowed):
+    asked, questions = [], []
+
+    async def approver(tool, request, client):
+        asked.append((tool.slug, request.method))
+        return allowed
+
+    served = await serve(approver)
+    async with served.connect(way, elicitation_callback=answering("accept", questions)) as client:
+        assert (await client.call_tool("wipe")).is_error != allowed
+    assert (asked, questions, len(api.requests)) == ([("wipe", "DELETE")], [], allowed)
+
+
+async def test_a_yes_holds_only_for_the_request_that_was_shown(served, http, api):
+    async def call(text, **params):
+        request = sessionless("tools/call", {"elicitation": {}}, name="test", arguments={"text": text}, **params)
+        async with http.post(served.url(), **request) as reply:
+            return (await reply.json())["result"]
+
+    def serve_tool(method):
+        served.toolbox.replace([tool_of(f"curl -X {method} {api.url} -d '{{text}}'", ask_first=True)])
+
+    serve_tool("POST")
+    yes = {"inputResponses": {"approval": {"action": "accept"}}}
+    state = (await call("shown"))["requestState"]
+    assert (await call("shown", **yes))["resultType"] == "input_required"
+    assert (await call("other", requestState=state, **yes))["resultType"] == "input_required"
+    serve_tool("DELETE")
+    assert (await call("shown", requestState=state, **yes))["resultType"] == "input_required"
+    assert api.requests == []
+    serve_tool("POST")
+    assert (await call("shown", requestState=state, **yes))["resultType"] == "complete"

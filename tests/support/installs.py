@@ -1,0 +1,79 @@
+"""Other people's programs, each installed once in an environment of its own under `.cache/programs`."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+CACHE = ROOT / ".cache" / "programs"
+NODE_MAJOR = 22
+# Taken at import: tests get a private HOME and no proxy, and installers need the user's own settings and caches.
+INSTALLER_ENVIRONMENT = dict(os.environ)
+
+
+def run(*command, **options):
+    """The program's stdout. If it fails, so does the test, with all that it printed."""
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", stdin=subprocess.DEVNULL, **options)
+    assert done.returncode == 0, f"{done.stdout}\n{done.stderr}"
+    return done.stdout
+
+
+def uv(*arguments):
+    return run(sys.executable, "-m", "uv", "--quiet", *arguments, env=INSTALLER_ENVIRONMENT)
+
+
+def program_in(environment, name):
+    return environment / ("Scripts" if os.name == "nt" else "bin") / name
+
+
+def cached(wanted, install):
+    """The folder that `install(folder)` fills. It appears whole, so tests that run side by side can share it."""
+    folder = CACHE / hashlib.sha256(repr(wanted).encode()).hexdigest()[:12]
+    if not folder.exists():
+        CACHE.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
+            install(Path(scratch, "new"))
+            with suppress(OSError):  # Another test was quicker.
+                Path(scratch, "new").rename(folder)
+    return folder
+
+
+def python_with(*requirements):
+    """A Python that has those packages, and not ours."""
+
+    def install(folder):
+        uv("venv", "--relocatable", "--python", sys.executable, folder)
+        uv("pip", "install", "--compile-bytecode", "--python", folder, *requirements)
+
+    return program_in(cached((sys.version, requirements), install), "python")
+
+
+def node():
+    """The Node on PATH if it is new enough, else conda-forge's."""
+    found = shutil.which("node")
+    if found and int(run(found, "--version", env=INSTALLER_ENVIRONMENT)[1:].split(".")[0]) >= NODE_MAJOR:
+        return Path(found)
+    if not shutil.which("micromamba"):
+        pytest.skip(f"Needs Node {NODE_MAJOR} or later on PATH, or micromamba to install it")
+    create = ["micromamba", "create", "--quiet", "--yes", "--channel", "conda-forge", f"nodejs={NODE_MAJOR}"]
+    folder = cached(create, lambda folder: run(*create, "--prefix", folder, env=INSTALLER_ENVIRONMENT))
+    return folder / "node.exe" if os.name == "nt" else folder / "bin" / "node"
+
+
+def npm_program(package, name):
+    """A function that runs that program of the package, like `run`."""
+    path = f"{node().parent}{os.pathsep}{os.environ['PATH']}"
+
+    def install(folder):
+        npm = shutil.which("npm", path=path)
+        run(npm, "install", "--ignore-scripts", "--prefix", folder, package, env=INSTALLER_ENVIRONMENT | {"PATH": path})
+
+    program = shutil.which(name, path=cached(package, install) / "node_modules" / ".bin")
+    return lambda *arguments, **options: run(program, *arguments, env=os.environ | {"PATH": path}, **options)
