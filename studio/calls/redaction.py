@@ -32,6 +32,11 @@ _ALPHANUMERIC = r"(3[0-9]|[46][1-9a-fA-F]|[57][0-9aA])"
 _NEEDLESS_ESCAPE = re.compile(
     rf"\\\\?u00{_ALPHANUMERIC}|%{_ALPHANUMERIC}|&#x{_ALPHANUMERIC};|&#(4[89]|[5-9][0-9]|1[0-2][0-9]);"
 )
+_SCHEME = re.compile(r"^(?:Bearer|Basic|Token|Bot|Key|Api-?Key|OAuth) +", re.IGNORECASE)
+_BASE64 = re.compile(r"(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?")
+_LOGIN = re.compile(rb"[ -9;-~]*:[ -~]*")
+_URL_TOKEN = re.compile(r"(?<=[/=:])[\w-]{16,}+(?![.])")
+_WORDS = re.compile(r"[a-z_-]+")
 _NUMERIC = re.compile(r"[-+0-9.eE]+")
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|(-?[0-9][-+0-9.eE]*)')
 _JSON_START = re.compile(r"\s*(?:[\[{]|data:|event:)")
@@ -39,8 +44,9 @@ _JSON_START = re.compile(r"\s*(?:[\[{]|data:|event:)")
 
 class Redactor:
     def __init__(self, credentials: Iterable[str]) -> None:
+        sought = {part for each in credentials for part in _parts(each) if len(part) >= SHORTEST}
         # The longest first, since one may hold another.
-        self.credentials = sorted({each.strip() for each in credentials if len(each) >= SHORTEST} - {""}, key=len)[::-1]
+        self.credentials = sorted(sought, key=len, reverse=True)
 
     def __bool__(self) -> bool:
         return bool(self.credentials)
@@ -106,6 +112,18 @@ class Redactor:
                 for pattern, mask in _patterns(credential):
                     text = pattern.sub(mask, text)
         return text
+
+
+def _parts(credential: str) -> list[str]:
+    """The credential, and what an API may echo of it: the key after `Bearer`, a Basic password, a webhook's token."""
+    credential = credential.strip()
+    if credential.startswith(("http://", "https://")):
+        return [credential, *(token for token in _URL_TOKEN.findall(credential) if not _WORDS.fullmatch(token))]
+    token = _SCHEME.sub("", credential)
+    if _BASE64.fullmatch(token) and _LOGIN.fullmatch(login := base64.b64decode(token)):
+        user, _, password = login.decode().partition(":")
+        return [credential, token, password or user]
+    return [credential, token]
 
 
 @lru_cache(maxsize=256)

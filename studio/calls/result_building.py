@@ -20,6 +20,8 @@ from studio.output.values import TooDeep, check_depth, compact, plain
 ATTACHMENT_LIMIT = 10 << 20
 
 _WRITTEN_AT_ONCE = 1 << 18
+_TELLING_HEADERS = ("Location", "Content-Type", "Content-Length", "Last-Modified", "ETag")
+"""All that a `201 Created`, or the answer to a HEAD request, may have to say."""
 
 
 def build_result(reply: Reply, shape: Shape, arguments: Mapping[str, Any], limit: int, redactor: Redactor) -> Result:
@@ -95,7 +97,8 @@ def _whole(reply: Reply, value: Any, *, filtered: bool) -> Any:
     if binary_type := reply.decoded.binary_type:
         return f"The API answered {reply.status_line}, with {len(reply.body):,} bytes of {binary_type}."
     if value is MISSING:
-        return f"The API answered {reply.status_line}, with no body."
+        told = [f"{name}: {text}" for name in _TELLING_HEADERS if (text := reply.header(name)) not in (None, "0")]
+        return "\n".join([f"The API answered {reply.status_line}, with no body.", *told])
     if (
         filtered
         or reply.kind is Kind.TEXT

@@ -126,7 +126,7 @@ class Workers:
             self._idle.append(self._start())
 
     async def run(
-        self, function: Callable[..., T], *arguments: Any, seconds: float, task: str, owner: Hashable = None
+        self, function: Callable[..., T], *arguments: Any, seconds: float = 10, task: str, owner: Hashable = None
     ) -> T:
         """Runs a module-level function on picklable values, and raises what it raises, or WorkerError about `task`.
 

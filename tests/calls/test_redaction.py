@@ -58,6 +58,20 @@ def test_a_reply_without_the_credential_keeps_its_bytes():
     assert redacted(body, credentials=[KEY, "hunter2"]).body is body
 
 
+@pytest.mark.parametrize(
+    "credential",
+    [
+        "Bearer Qzx7781-Qzx7781-Qzx",
+        base64.b64encode(b"me:Qzx7781-Qzx7781-Qzx").decode(),
+        "Basic " + base64.b64encode(b"Qzx7781-Qzx7781-Qzx:").decode(),
+        "https://hooks.example.com/incoming-webhooks/Qzx7781-Qzx7781-Qzx",
+    ],
+)
+def test_the_key_inside_a_longer_secret_is_masked(credential):
+    echo = "Bearer me hooks.example.com/incoming-webhooks/"
+    assert Redactor([credential]).text(f"{echo}Qzx7781-Qzx7781-Qzx") == f"{echo}[hidden]"
+
+
 def test_a_credential_that_holds_another_is_masked_whole():
     assert Redactor(["12345678", "user:12345678:tail"]).text("user:12345678:tail") == "[hidden]"
 

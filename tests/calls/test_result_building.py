@@ -45,7 +45,6 @@ def test_the_text_is_the_primary_field_then_the_others():
         (b"<a> b </a>", "text/xml", "<a> b </a>"),
         (b"a,b\n1,2\n", "text/csv", "a,b\n1,2\n"),
         (b"data: 1\n\ndata: [DONE]\n\n", "text/event-stream", "[1]"),
-        (b"", "application/json", "The API answered 200 Reason, with no body."),
     ],
 )
 def test_without_fields_the_text_is_the_whole_reply(body, content_type, text):
@@ -77,6 +76,11 @@ def test_a_body_can_report_a_failure(body, error_when, fails):
     built = result(body, error_when=error_when)
     assert (built.is_error, built.warnings) == (fails, ())
     assert json.dumps(body, separators=(",", ":")) in built.text
+
+
+def test_an_empty_reply_tells_its_status_and_where_it_points():
+    built = result(b"", status=201, headers={"location": "/rows/7", "Content-Length": "0", "Set-Cookie": "a=1"})
+    assert (built.text, built.is_error) == ("The API answered 201 Reason, with no body.\nLocation: /rows/7", False)
 
 
 def test_a_failure_is_judged_before_the_filter():
