@@ -67,7 +67,7 @@ class Delivery:
                 continue
             now = time.monotonic()
             pause = pause_before_retry(last, retries, now - started, transfer, definition.retry, idempotent)
-            if pause is None or now + pause >= deadline:
+            if pause is None or now + pause >= deadline or not self._engine.limits.allows_retry(retries):
                 if isinstance(last, CallError):
                     raise last
                 return last

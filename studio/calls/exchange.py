@@ -12,7 +12,7 @@ from studio.calls.response import Response
 Send = Callable[[Request], Awaitable[Response]]
 
 # `--max-redirs -1` is no reason to ask a looping server until the call's time is up.
-MOST_REDIRECTS = 1000
+MOST_REDIRECTS = 100
 
 
 async def exchange(send: Send, request: Request, idempotent: bool) -> Response:
@@ -29,7 +29,7 @@ async def exchange(send: Send, request: Request, idempotent: bool) -> Response:
         if not transfer.follow or not (where := location(response.reply)):
             return replace(response, redirected=True) if followed else response
         if followed == most:
-            raise RedirectError(f"The API redirected more than {most} times, which is the limit of --max-redirs.")
+            raise RedirectError(f"The API redirected more than {most} times, the most that --max-redirs allows.")
         followed += 1
         request = replace(request, credentials=response.request.credentials)
         request = redirected(request, response.reply.status, where)

@@ -6,6 +6,7 @@ from studio.calls.errors import CallError
 from studio.curl.transfer import Transfer
 
 MIB = 2**20
+HOSTED_RETRIES = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +22,9 @@ class Limits:
     def call_seconds(self, transfer: Transfer) -> float:
         """For all of a call's attempts, and the waits between them."""
         return self.seconds if self.hosted else max(self.seconds, transfer.max_time or 0)
+
+    def allows_retry(self, done: int) -> bool:
+        return not self.hosted or done < HOSTED_RETRIES
 
     def check(self, transfer: Transfer, proxy: bool) -> None:
         """Raise CallError for the options that a host refuses."""

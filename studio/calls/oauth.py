@@ -83,7 +83,8 @@ class Tokens:
                 refresh = (last.refresh if last else "") or client.refresh_token
                 token = _read_token(await self._send(_token_request(client, refresh, purpose)), refresh)
                 self._held[name] = client, token
-                await self._secrets.save_token(name, token)
+                if await self._secrets.read(name) == client:  # The user may have replaced it meanwhile.
+                    await self._secrets.save_token(name, token)
                 return token
         except TimeoutError:
             raise TokenError(f"The secret {name} gave no access token within {RENEWAL_SECONDS} s.") from None

@@ -47,6 +47,12 @@ async def test_no_tool_raises_the_ceiling_on_results(call_under, api):
     assert "word word" in outcome.result.text and len(outcome.result.text) <= 1000
 
 
+async def test_a_host_bounds_retries(call_under, api):
+    api.default = Answer(503, headers={"Retry-After": "0"})
+    await call_under(HOSTED, None, f"curl --retry 50 {api.url}")
+    assert len(api.requests) == 11
+
+
 async def test_a_host_uses_no_proxy_and_reads_no_file(call_under, api, monkeypatch):
     with Proxy() as proxy:
         monkeypatch.setenv("http_proxy", proxy.url)

@@ -128,3 +128,15 @@ async def test_a_renewal_is_saved_though_its_caller_gave_up(call, given, command
     gate.set()
     await until(lambda: given.tokens)
     assert given.tokens["KEY"].refresh == "new"
+
+
+async def test_the_token_of_a_client_that_was_replaced_meanwhile_is_not_saved(call, given, command, api, issuer):
+    gate = threading.Event()
+    issuer.script(Answer(json={"access_token": "access-token-1"}, gate=gate))
+    calling = asyncio.create_task(call(command))
+    await until(lambda: issuer.requests)
+    change(given, client_id="other")
+    gate.set()
+    await calling
+    await call(command)
+    assert bearers(api) == [1, 2]
