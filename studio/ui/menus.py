@@ -29,13 +29,11 @@ class Menus(QObject):
         self._menus[Menu.TOOL].addSeparator()
         self._of_panes: list[QAction] = []
 
-    def drop_down(self, name: str) -> QMenu | None:
-        """The actions that stand beside that button, if any do. Submenus are laid flat, under a line."""
+    def drop_down(self, name: str) -> QMenu:
+        """The actions that stand beside that button. Submenus are laid flat, under a line."""
         rows = [row for row in self.table if row.beside == name]
-        if not rows:
-            return None
         menu = QMenu(self._studio)
-        for before, row in zip([rows[0], *rows], rows, strict=False):
+        for before, row in zip(rows[:1] + rows, rows, strict=False):
             if row.new_group or row.submenu != before.submenu:
                 menu.addSeparator()
             menu.addAction(self.actions[row.id])

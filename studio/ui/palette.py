@@ -35,11 +35,14 @@ class Palette(QDialog):
         self.setAccessibleName("Command palette")
         self._offers = offers
         self._shown: list[Offer] = []
-        self.search = QLineEdit(placeholderText="Type an action or a tool's name", font=theme.text_font(1.1))
+        self.search = QLineEdit(placeholderText="Type an action or a tool's name")
+        self.search.setFont(theme.text_font(1.1))
         self.search.setAccessibleName("Action or tool")
         restyle(self.search, kind="bare")
         self.search.textChanged.connect(self._narrow)
-        self.list = QTreeWidget(columnCount=2, headerHidden=True, rootIsDecorated=False, uniformRowHeights=True)
+        self.list = QTreeWidget(columnCount=2)
+        self.list.setHeaderHidden(True)
+        self.list.setRootIsDecorated(False)
         self.list.setAccessibleName("Matches")
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.header().setStretchLastSection(False)

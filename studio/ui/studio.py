@@ -42,10 +42,10 @@ class Studio(QWidget):
 
     def __init__(self, main_window: "MainWindow", session: Session) -> None:
         super().__init__(main_window)
-        self.main_window = main_window
+        self.main_window: MainWindow = main_window
         self.session = session
         session.setParent(self)
-        self.server = ServerControl(session)
+        self.server: ServerControl = ServerControl(session)
         self.deleted: list[list[Entry]] = []
         self.just_deleted = False
         """Nothing was edited since, so Undo restores."""
@@ -53,6 +53,7 @@ class Studio(QWidget):
         self._row = 0
         self._open: dict[Document, ToolPage] = {}
         self._last_tool = f"last tool in {session.workspace.root}"
+        self.tools: ToolList = ToolList(session)
         self.menus = Menus(self, actions_for(self))
         self._build()
         self._catch_up = QTimer(self, singleShot=True)
@@ -135,7 +136,7 @@ class Studio(QWidget):
     def run(self, work: object) -> None:
         """Start what an action returned, if that is a coroutine."""
         if inspect.iscoroutine(work):
-            spawn(self, work).add_done_callback(lambda task: task.cancelled() or self.menus.refresh())
+            spawn(self, work)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -143,7 +144,6 @@ class Studio(QWidget):
 
     def _build(self) -> None:
         actions = self.menus.actions
-        self.tools = ToolList(self.session)
         self.toolbar = Toolbar(self, self.menus)
         self._welcome = Welcome(actions["new"].trigger, self.menus.drop_down("new"))
         self._broken = BrokenFile(actions["delete"].trigger)
@@ -219,5 +219,5 @@ class Studio(QWidget):
         self.menus.refresh()
 
     def _show_tool_menu(self, point: QPoint) -> None:
-        if self._tool_menu and self.tools.view.indexAt(point).isValid():
+        if self.tools.view.indexAt(point).isValid():
             self._tool_menu.popup(self.tools.view.viewport().mapToGlobal(point))

@@ -31,8 +31,7 @@ class Toolbar(QFrame):
         workspace.setObjectName("workspace")
         workspace.setAccessibleName(f"Workspace {root.name}")
         workspace.setToolTip(plain_tip(str(root)))
-        if menu := menus.drop_down("workspace"):
-            workspace.setMenu(menu)
+        workspace.setMenu(menus.drop_down("workspace"))
         self.server = ServerStatus(studio.server, menus.actions["serve"].trigger)
         palette = IconButton("command", "Command palette", menus.actions["palette"].trigger)
         palette.setToolTip(_tip(menus.actions["palette"]))
@@ -47,11 +46,11 @@ class Toolbar(QFrame):
             button.setToolTip(_tip(action))
             action.enabledChanged.connect(button.setEnabled)
             group = row(button, gap=0)
-            if menu := self._menus.drop_down(found.id):
+            if any(other.beside == found.id for other in self._menus.table):
                 more = IconButton("caret-down", f"More for {title}")
                 more.setIconSize(QSize(10, 10))
                 more.setFixedSize(18, button.sizeHint().height())
-                more.setMenu(menu)
+                more.setMenu(self._menus.drop_down(found.id))
                 group.addWidget(more)
             buttons.addLayout(group)
         return buttons

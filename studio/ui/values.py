@@ -21,13 +21,15 @@ if TYPE_CHECKING:
 class _Pair(QWidget):
     def __init__(self, name: str, value: str) -> None:
         super().__init__()
-        self.name = QLineEdit(name, placeholderText="BASE_URL", font=theme.code_font())
+        self.name = QLineEdit(name, placeholderText="BASE_URL")
         self.name.setAccessibleName("Name")
         self.name.setFixedWidth(170)
-        self.value = QLineEdit(placeholderText="https://api.example.com", font=theme.code_font(), maxLength=1 << 20)
+        self.value = QLineEdit(placeholderText="https://api.example.com", maxLength=1 << 20)
         self.value.setText(value)
         self.value.setCursorPosition(0)
         self.value.setAccessibleName("Value")
+        for field in (self.name, self.value):
+            field.setFont(theme.code_font())
         self.setLayout(row(self.name, self.value, IconButton("trash", "Remove value", self.hide)))
 
 
@@ -42,7 +44,8 @@ class ValuesDialog(Dialog):
         add = Button("Add value", lambda: self._add("", "").name.setFocus(), kind="link", icon="plus")
         holder = QWidget()
         holder.setLayout(column(self._list, row(add, STRETCH), STRETCH))
-        scroll = QScrollArea(widgetResizable=True, minimumHeight=190)
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setMinimumHeight(190)
         scroll.setWidget(holder)
         self._fault = Banner()
         text = "Any command can use one as $NAME. They are saved in the workspace for all to see, so put no key here."

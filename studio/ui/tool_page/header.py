@@ -45,7 +45,7 @@ class _Identity(ElidedLabel):
 
 
 class ToolHeader(QWidget):
-    def __init__(self, document: Document, menu: QMenu | None) -> None:
+    def __init__(self, document: Document, menu: QMenu) -> None:
         super().__init__()
         self._document = document
         self.name = QLineEdit(placeholderText=UNTITLED)

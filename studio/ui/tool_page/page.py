@@ -24,7 +24,7 @@ SEND_KEYS = "Ctrl+Return"
 
 
 class ToolPage(QFrame):
-    def __init__(self, document: Document, menu: QMenu | None) -> None:
+    def __init__(self, document: Document, menu: QMenu) -> None:
         super().__init__()
         self.document = document
         self.header = ToolHeader(document, menu)

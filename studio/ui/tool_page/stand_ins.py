@@ -14,12 +14,11 @@ from studio.ui.widgets.notices import EmptyState
 
 
 class Welcome(EmptyState):
-    def __init__(self, new: Callable[[], object], starts: QMenu | None) -> None:
+    def __init__(self, new: Callable[[], object], starts: QMenu) -> None:
         paste = QKeySequence(QKeySequence.StandardKey.Paste).toString(QKeySequence.SequenceFormat.NativeText)
         text = f"Copy one from an API's documentation and press {paste}. Then send it, click the fields that you want, "
         templates = Button("Start from")
-        if starts:
-            templates.setMenu(starts)
+        templates.setMenu(starts)
         blank = Button("New tool", new, kind="primary", icon="plus")
         super().__init__("terminal-window", "Paste a curl command", text + "and turn the server on.", blank, templates)
         self.glyph.setFixedSize(44, 44)

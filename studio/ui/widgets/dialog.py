@@ -46,7 +46,7 @@ class Dialog(QDialog):
 async def answer(dialog: QDialog) -> bool:
     """Show the dialog and wait: was it accepted? Its widgets can be read until the caller next awaits."""
     finished: asyncio.Future[int] = asyncio.get_running_loop().create_future()
-    dialog.finished.connect(lambda result: finished.done() or finished.set_result(result))
+    dialog.finished.connect(lambda result: None if finished.done() else finished.set_result(result))
     dialog.open()
     try:
         return await finished == QDialog.DialogCode.Accepted

@@ -32,7 +32,7 @@ class Tabs(QWidget):
         self.setLayout(column(head, Rule(), self.pages, gap=0, grow=self.pages))
 
     @property
-    def page(self) -> QWidget:
+    def page(self) -> QWidget | None:
         return self.pages.currentWidget()
 
     def show_page(self, page: QWidget) -> None:
