@@ -5,6 +5,7 @@ import os
 import pickle
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -46,6 +47,7 @@ class _Worker:
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         self._memory = memory
+        self._out_of_memory = f"was stopped: it needs more than {memory / (1 << 30):g} GiB of memory"
         self._thread = ThreadPoolExecutor(1, "worker")
         self._ready = self._thread.submit(self._exchange, memory)
         self.retirement: asyncio.TimerHandle | None = None
@@ -66,25 +68,31 @@ class _Worker:
 
     async def run(self, function: Callable[..., Any], arguments: tuple[Any, ...], seconds: float) -> tuple[bool, Any]:
         """Whether the function returned, and its value or exception."""
-        if not self._ready.done():
-            await asyncio.wait([asyncio.wrap_future(self._ready)], timeout=_START_SECONDS)
-        if not (self._ready.done() and self._ready.result()):
+        if not await self._answer(self._ready, _START_SECONDS):
             raise _Stopped("could not start: no worker process came up")
-        loop = asyncio.get_running_loop()
-        deadline = loop.time() + seconds
-        answer = loop.run_in_executor(self._thread, self._exchange, (function, arguments, seconds))
-        out_of_memory = f"was stopped: it needs more than {self._memory / (1 << 30):g} GiB of memory"
-        while not (await asyncio.wait([answer], timeout=_WATCH_SECONDS))[0]:
-            if loop.time() > deadline:
-                raise _Stopped(f"was stopped after {seconds:g} s")
-            if self._memory_used() > self._memory:
-                raise _Stopped(out_of_memory)
-        if answer.result() is None:
-            raise _Stopped(f"{out_of_memory}, or it crashed")
-        returned, value = answer.result()
+        answer = await self._answer(self._thread.submit(self._exchange, (function, arguments, seconds)), seconds)
+        if answer is None:
+            raise _Stopped(f"{self._out_of_memory}, or it crashed")
+        returned, value = answer
         if isinstance(value, MemoryError):
-            raise _Stopped(out_of_memory)
+            raise _Stopped(self._out_of_memory)
         return returned, value
+
+    async def _answer(self, exchange: Future[Any], seconds: float) -> Any:
+        """Waits for it within the limits."""
+        if exchange.done():
+            return exchange.result()
+        answer, deadline = asyncio.wrap_future(exchange), time.monotonic() + seconds
+        try:
+            while not (await asyncio.wait([answer], timeout=_WATCH_SECONDS))[0]:
+                if time.monotonic() > deadline:
+                    raise _Stopped(f"was stopped after {seconds:g} s")
+                if self._memory_used() > self._memory:
+                    raise _Stopped(self._out_of_memory)
+            return answer.result()
+        finally:
+            # Otherwise the thread would report to a loop that may have closed by then.
+            answer.cancel()
 
     def _memory_used(self) -> int:
         import psutil
