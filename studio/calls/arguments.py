@@ -9,9 +9,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from studio.calls.errors import ArgumentError
-from studio.output.values import json_type
 from studio.tools.listing import safe_names
-from studio.tools.schemas import BRANCHES, resolved, types_of
+from studio.tools.schemas import BRANCHES, resolved, type_of, types_of
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
@@ -89,7 +88,7 @@ def _forms(schema: Any, root: Schema) -> list[Schema]:
 
 def _types(forms: list[Schema]) -> list[str]:
     declared = [kind for form in forms for kind in types_of(form)]
-    return declared or [json_type(choice) for form in forms for choice in form.get("enum", ())]
+    return declared or [type_of(choice) for form in forms for choice in form.get("enum", ())]
 
 
 def _nullable(schema: Any, root: Schema) -> bool:
@@ -121,7 +120,7 @@ def _mend_members(value: dict[str, Any], schema: Schema, root: Schema, depth: in
 
 
 def _retyped(value: Any, types: list[str]) -> Any:
-    kind = json_type(value)
+    kind = type_of(value)
     if isinstance(value, float) and value.is_integer() and abs(value) <= 2**53 and "integer" in types:
         return int(value)
     if not types or kind in types or (kind == "integer" and "number" in types):
@@ -146,7 +145,7 @@ def _from_text(text: str, types: list[str]) -> Any:
         _ENCODER.encode(value).encode()
     except (ValueError, RecursionError):
         return text
-    return value if json_type(value) in types else text
+    return value if type_of(value) in types else text
 
 
 class _Same:

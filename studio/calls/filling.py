@@ -66,6 +66,13 @@ class Filling:
             return []
         if hole and isinstance(value := self.value(hole), list | dict) and self._repeats(hole):
             return list(self._spread(name, value, hole, encode))
+        if (
+            hole
+            and hole.setting is Setting.TEXT
+            and self.value(hole) == []
+            and self.schema(hole).get("x-style") != "json"
+        ):
+            return []
         if hole and hole.place is Place.FILE and pair.encoding is not Encoding.WHOLE:
             text = self.optional(pair.value)
         elif pair.encoding is Encoding.WHOLE and not hole:

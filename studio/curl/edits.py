@@ -109,7 +109,7 @@ def _around(quotes: list[Quoted], at: int) -> Quoted | None:
 def _balanced(text: str, quotes: list[Quoted], span: Span, new: str) -> str:
     """What takes the span's place, with any quote that ends or starts inside it."""
     first, last = _around(quotes, span.start), _around(quotes, span.end - 1)
-    if first is last:
+    if first is last or (first and last and first.opening.of(text) == last.opening.of(text)):
         return new
     return new + (first.closing.of(text) if first else "") + (last.opening.of(text) if last else "")
 

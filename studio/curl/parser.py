@@ -8,7 +8,6 @@ from types import MappingProxyType
 from studio.curl.assembly import Assembly
 from studio.curl.command import Command, Credential, Dialect, Syntax
 from studio.curl.credentials import LOOSE_KEY, secret_name
-from studio.curl.damage import PROGRAM
 from studio.curl.examples import is_stand_in
 from studio.curl.findings import Findings
 from studio.curl.options import Treatment
@@ -75,7 +74,8 @@ def parse(
 def looks_like_curl(text: str) -> bool:
     """Whether a paste is meant as a command, sound or not."""
     start = text[:4096]
-    return bool(re.search(rf"(?i){PROGRAM}\s", start)) and bool(read_pipeline(read_script(start)).words)
+    words = read_pipeline(read_script(start)).words if "curl" in start.lower() else []
+    return any(re.search(r"^\W|\w[.:/]+\w", word.value.text) for word in words[:2])
 
 
 def _unreadable(text: str) -> Diagnostic | None:

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from studio.output.values import json_type
 from studio.tools.definition import Schema
-from studio.tools.schemas import BRANCHES, LISTED_CHILDREN, NAMED_CHILDREN, ONE_CHILD, resolved, types_of
+from studio.tools.schemas import BRANCHES, LISTED_CHILDREN, NAMED_CHILDREN, ONE_CHILD, resolved, type_of, types_of
 from studio.tools.slugs import slug
 
 MOST_REFERENCES = 200
@@ -72,7 +71,7 @@ def _with_items(schema: Schema) -> Schema:
     if "array" in types_of(schema) and not schema.get("items"):
         default = schema.get("default")
         items = [item for item in default if item is not None] if isinstance(default, list) else []
-        kinds = {json_type(item) for item in items}
+        kinds = {type_of(item) for item in items}
         kind = "number" if kinds == {"integer", "number"} else kinds.pop() if len(kinds) == 1 else "string"
         schema["items"] = _with_items({"type": kind})
     return schema

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from typing import Any
 from urllib.parse import unquote
 
+from studio.output.values import json_type
 from studio.tools.definition import Schema
 
 Where = tuple[str | int, ...]
@@ -127,6 +128,10 @@ def resolved(schema: Any, root: Schema) -> Schema:
         seen.add(schema["$ref"])
         schema = (referred(schema["$ref"], root) or {}) | {key: schema[key] for key in schema if key != "$ref"}
     return schema if isinstance(schema, dict) else {}
+
+
+def type_of(value: Any) -> str:
+    return "integer" if type(value) is int else json_type(value)
 
 
 def types_of(schema: Schema) -> list[str]:

@@ -35,6 +35,7 @@ _ANSI_C_ESCAPE = re.compile(
     |u(?P<short>[0-9a-fA-F]{1,4})|U(?P<long>[0-9a-fA-F]{1,8}))""",
     re.VERBOSE,
 )
+_BYTES = re.compile("[\udc80-\udcff]{2,}")
 _LETTERS = dict(zip("abeEfnrtv", "\a\b\x1b\x1b\f\n\r\t\v", strict=True))
 
 
@@ -65,6 +66,14 @@ class BashReader(Reader):
             statement.stdin = self._heredoc(mark)
         self._heredocs = []
         super().end_line()
+
+    def take_pieces(self, anchor: int) -> Traced:
+        """Bytes that were escaped one by one become the characters that they spell."""
+        return (
+            super()
+            .take_pieces(anchor)
+            .sub(_BYTES, lambda found: found[0].encode(errors="surrogateescape").decode(errors="surrogateescape"))
+        )
 
     def _quote(self) -> bool:
         # A curly quote inside a word is an apostrophe, unless it follows `name=` or a short option.

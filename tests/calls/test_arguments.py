@@ -1,0 +1,73 @@
+import pytest
+
+from studio.calls.arguments import check_arguments
+from studio.calls.errors import ArgumentError
+from tests.support.binding import schema_of
+
+INTEGERS = {"type": "array", "items": {"type": "integer"}}
+
+
+@pytest.mark.parametrize(
+    ("schema", "given", "mended"),
+    [
+        ("integer", "5", 5),
+        ("integer", 5.0, 5),
+        ("integer", "5.0", 5),
+        ("integer", "9123456789012345679", 9123456789012345679),
+        ("number", "2.5", 2.5),
+        ("string", 5, "5"),
+        ("string", 5.0, "5.0"),
+        ("string", "[1]", "[1]"),
+        ("boolean", "False", False),
+        (INTEGERS, '["1", 2.0]', [1, 2]),
+        (schema_of(a="integer", b="string"), '{"a": "1", "b": null}', {"a": 1}),
+        ({"enum": [1, 2]}, "2", 2),
+        ({"anyOf": [{"type": "integer"}, {"type": "null"}]}, "2", 2),
+        ({"type": ["string", "integer"]}, "2", "2"),
+        ({"type": ["string", "integer"]}, 2, 2),
+    ],
+)
+def test_a_slip_that_loses_nothing_is_mended(schema, given, mended):
+    assert repr(check_arguments(schema_of(v=schema), {"v": given})) == repr({"v": mended})
+
+
+@pytest.mark.parametrize(
+    ("schema", "given", "message"),
+    [
+        ("integer", "007", "v must be of type"),
+        ("integer", 5.5, "v must be of type"),
+        ("integer", True, "v must be of type"),
+        ("number", "0.12345678901234567890", "v must be of type"),
+        ("number", float("nan"), "v must be valid JSON"),
+        ("string", "\ud83d", "v must be valid JSON"),
+        ("string", None, "v is required"),
+        ("boolean", 1, "v must be of type"),
+        (INTEGERS, [1, "x"], r"v\[1\] must be of type"),
+        ({"type": "integer", "maximum": 9}, 10, "v must be at most 9"),
+        ({"type": "string", "enum": ["a", "b"]}, [], 'v must be one of "a", "b"'),
+        (schema_of("a", a="string"), {}, "v.a is required"),
+        (schema_of(a="string") | {"additionalProperties": False}, {"b": 1}, "v.b is unknown. The members are: a"),
+        ("string", "a" * 2**22, "4 MiB"),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_any_other_fault_names_the_argument_and_what_is_allowed(schema, given, message):
+    with pytest.raises(ArgumentError, match=message):
+        check_arguments(schema_of("v", v=schema), {"v": given})
+
+
+def test_an_absent_input_takes_its_default():
+    schema = schema_of("a", a={"type": "integer", "default": "1"}, b={"default": False}, c={"default": None})
+    assert check_arguments(schema, {"b": True}) == {"a": 1, "b": True}
+
+
+def test_listed_names_are_translated_back():
+    schema = schema_of(città=schema_of(**{"first name": "string"}))
+    assert check_arguments(schema, {"citta": {"first_name": "a"}}) == {"città": {"first name": "a"}}
+
+
+def test_a_reference_within_the_schema_is_followed():
+    schema = schema_of(v={"$ref": "#/$defs/n"}) | {"$defs": {"n": {"type": "integer", "minimum": 1}}}
+    assert check_arguments(schema, {"v": "1"}) == {"v": 1}
+    with pytest.raises(ArgumentError, match="at least 1"):
+        check_arguments(schema, {"v": 0})

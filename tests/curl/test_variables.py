@@ -1,0 +1,144 @@
+import pytest
+
+from studio.curl.command import Role
+from studio.curl.edits import make_shell_variable
+from studio.curl.naming import tool_name
+from studio.curl.parser import parse
+from tests.support.binding import URL, request_of, wire
+
+
+@pytest.mark.parametrize(
+    ("rest", "inputs", "secrets"),
+    [
+        ("/<<a>>/{{b}}/<c-d>?e={città}", ["a", "b", "c-d", "città"], []),
+        (" -d '{1a} {a.b} { a } ${a} \\p{L}'", [], []),
+        (""" --json '{"h":"<b>{a}<\\/b><br><link>"}'""", ["a"], []),
+        (" -d 'from=<source>&to=<link>'", ["source", "link"], []),
+        (""" --json '{"query":"query { me {id} user(id: {n}) {name} }"}'""", ["n"], []),
+        (""" --json '{"query":"{q}","text":"query about {topic}"}'""", ["q", "topic"], []),
+        (" -H 'Content-Type: application/graphql' -d '{me{id}}'", [], []),
+        (" -d @- <<EOF\n{a}\nEOF", ["a"], []),
+        (""" -o {out} -w '%{http_code}' | jq "{a} + $b" """, [], []),
+        ("?key={k} -d key={name}", ["name"], ["K"]),
+        (" -u <user>:<pass-word>", [], ["USER", "PASS_WORD"]),
+        (" -u '$USER:$PASS' -d 'a=$B&token=$C'", [], ["USER", "PASS", "C"]),
+        (' -H "X-Api-Key: \\$KEY"', [], []),
+        (""" --json '{"apiKey":"{k}","client_secret":{s},"max_tokens":{n}}'""", ["n"], ["K", "S"]),
+        (" -G -d page_token={a} -d nextPageToken={b} -d issueIdOrKey={c} -d project_key={d}", list("abcd"), []),
+        (" -H 'Idempotency-Key: {a}' -H 'X-RapidAPI-Key: {b}' -H 'X-Auth-Email: {c}'", ["a", "c"], ["B"]),
+        (
+            "/YOUR_API_KEY/x?a=<YOUR_TOKEN>&b=YOUR_APP_SECRET_HERE",
+            [],
+            ["YOUR_API_KEY", "YOUR_TOKEN", "YOUR_APP_SECRET_HERE"],
+        ),
+        ("/bot{token}/send -b 'lang={lang}; session={s}'", ["lang"], ["TOKEN", "S"]),
+    ],
+)
+def test_each_variable_has_its_role(rest, inputs, secrets):
+    target, _, options = rest.partition(" ")
+    command = parse(f"curl '{URL}{target}' {options}")
+    assert not command.errors
+    assert (command.names(Role.INPUT), command.names(Role.SECRET)) == (inputs, secrets)
+
+
+def test_spans_point_at_the_text_as_it_was_pasted():
+    text = f"```\r\n$ curl {URL}/<a> \\\r\n> -H \"K: $KEY\" -d $'\\u00e5={{b}}'\r\n```"
+    assert [found.span.of(text) for found in parse(text).variables] == ["<a>", "$KEY", "{b}"]
+
+
+def test_a_workspace_value_is_the_authors_own_text():
+    command = parse('curl "$BASE/x" -H "$AUTH"', values={"BASE": f"{URL}/{{v}}", "AUTH": "X-Zone: a"})
+    assert command.template.origin == URL
+    assert (command.names(Role.VALUE), command.names(Role.INPUT)) == (["BASE", "AUTH"], ["v"])
+
+
+def test_a_literal_name_is_sent_as_written():
+    request = request_of(f'curl "{URL}/{{a}}?$top=1&k=YOUR_KEY"', literal=["a", "top", "YOUR_KEY"])
+    assert request.target == "/{a}?$top=1&k=YOUR_KEY"
+
+
+def test_an_unknown_name_is_preselected_by_its_place():
+    command = parse('curl "$BASE/ports/$CODE" -H "Authorization: Bearer $T"')
+    assert [found.likely_role for found in command.variables] == [Role.VALUE, Role.INPUT, Role.SECRET]
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "value"),
+    [
+        ("curl https://api.kelp.co.uk -H 'Authorization: Bearer abc.123'", "KELP_TOKEN", "abc.123"),
+        ("curl https://kelp.test -H 'X-Api-Key: it'\\''s'", "KELP_KEY", "it's"),
+        ("curl https://kelp.test -H $'X-Api-Key: a\\u0021b'", "KELP_KEY", "a!b"),
+        ("curl 'https://kelp.test?q=$a&api_key=a%2Fb'", "KELP_KEY", "a/b"),
+        ("curl https://kelp.test -u pip:hunter2", "KELP_PASSWORD", "hunter2"),
+        ("curl https://kelp.test -u key_77:", "KELP_KEY", "key_77"),
+        ("curl https://kelp.test -u key_77:X", "KELP_KEY", "key_77"),
+        ("curl https://pip:p%40ss@kelp.test", "KELP_PASSWORD", "p@ss"),
+        ("curl https://kelp.test --oauth2-bearer abc", "KELP_TOKEN", "abc"),
+        ("""curl https://kelp.test --json '{"a":{"client_secret":"s\\"1"}}'""", "KELP_CLIENT_SECRET", 's"1'),
+        ("""curl https://kelp.test -d @- <<'E'\n{"cost":"$1","token":"abc"}\nE""", "KELP_TOKEN", "abc"),
+        ("curl https://kelp.test -F password=abc", "KELP_PASSWORD", "abc"),
+        ("curl https://kelp.test -d '<a><password>a&amp;b</password></a>'", "KELP_PASSWORD", "a&b"),
+        ("curl https://kelp.test -b 'theme=dark; sid=abc'", "KELP_COOKIE", "theme=dark; sid=abc"),
+        ("curl https://kelp.test -b 'theme={t}; sid=abc'", "KELP_SID", "abc"),
+        ("curl https://api.telegram.org/bot123:ab-c/getMe", "TELEGRAM_TOKEN", "123:ab-c"),
+        ("curl https://hooks.slack.com/services/T01/B02/abcDEF123456", "SLACK_WEBHOOK_TOKEN", "abcDEF123456"),
+        (f"curl https://discord.com/api/webhooks/12345678901/{'a1' * 20}", "DISCORD_WEBHOOK_TOKEN", "a1" * 20),
+        (f"curl 'https://kelp.test?appid={'a1' * 16}'", "KELP_APPID", "a1" * 16),
+        (f"curl https://kelp.test -H 'X-Other: sk-{'a1' * 16}'", "KELP_OTHER", f"sk-{'a1' * 16}"),
+        ('curl ^"https://kelp.test^" -H ^"X-Api-Key: abc^" ^\n -d a', "KELP_KEY", "abc"),
+        ("""curl.exe https://kelp.test -d '{"a":"it''s $5","token":"abc"}'""", "KELP_TOKEN", "abc"),
+        ("curl https://kelp.test -H ‘X-Api-Key: abc’", "KELP_KEY", "abc"),
+    ],
+)
+def test_a_typed_key_can_move_out_and_leave_the_request_the_same(text, name, value):
+    command = parse(text)
+    [key] = command.credentials
+    assert (key.name, key.value) == (name, value)
+    moved = make_shell_variable(command, {key.span: name})
+    assert not parse(moved).credentials
+    arguments = dict.fromkeys(command.names(Role.INPUT), "a")
+    assert wire(request_of(moved, arguments, secrets={name: value})) == wire(request_of(text, arguments))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"curl {URL} -H 'Authorization: Bearer abcd12345678",
+        f"export API_KEY=abcd12345678\ncurl {URL}",
+        f"curl {URL}\ncurl {URL}/b -H 'Authorization: Bearer abcd12345678'",
+        f"curl {URL} -H Authorization: Bearer abcd12345678",
+        f"curl {URL} --nonsense -u pip:abcd12345678",
+        f"curl {URL} -u pip:abcd12345678 -H 'Authorization: Bearer $KEY'",
+    ],
+)
+def test_keys_are_found_in_what_is_refused_or_dropped_and_never_quoted(text):
+    command = parse(text)
+    assert [key.value for key in command.credentials] == ["abcd12345678"]
+    assert not any("abcd12345678" in found.message for found in command.diagnostics)
+
+
+def test_stand_ins_are_flagged_and_are_no_keys():
+    command = parse("curl 'https://your-domain.kelp.test/OWNER/REPO/USD/:id?key=xxxx' -H 'X-Key: <your api key>'")
+    assert not command.credentials
+    flagged = {example.value for example in command.examples if example.stand_in}
+    assert flagged == {"your-domain", "OWNER", "REPO", ":id", "xxxx", "<your api key>"}
+
+
+def test_examples_get_a_name_and_a_type():
+    command = parse(
+        f"""curl '{URL}/v1/boats/42?q=a+b&page=2' --json '{{"crew":{{"size":3,"tags":["x"]}},"on":true}}'"""
+    )
+    found = [(example.name, example.value) for example in command.examples]
+    assert found == [("boat_id", "42"), ("q", "a b"), ("page", 2), ("size", 3), ("tags", "x"), ("on", True)]
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("curl https://api.kelp.test/v1/chat/completions", "Kelp chat completions"),
+        ("curl -X DELETE https://kelp.test/boats/{id}/crewMembers/7", "Kelp delete boats crew members"),
+        ("curl 127.0.0.1:80", "New tool"),
+    ],
+)
+def test_a_tool_is_named_from_its_url(text, name):
+    assert tool_name(parse(text)) == name
