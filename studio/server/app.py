@@ -5,13 +5,11 @@ from contextlib import asynccontextmanager
 from functools import partial
 
 import anyio
-from mcp.server.transport_security import RequestBodyLimitMiddleware
-from mcp_types import INVALID_REQUEST
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
+from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from studio.server.context import ACCESS
 from studio.server.errors import Refusal, SubsetError
 from studio.server.grants import Access, KeyCheck
 from studio.server.guards import Headers, HostPolicy, check_sender, read_claim
@@ -21,8 +19,6 @@ from studio.server.sessionless import Sessionless
 from studio.server.sessions import Sessions
 from studio.server.sse import MESSAGES, SseStreams
 
-MESSAGE_BYTES = 16 * 2**20
-"""Room for 4 MiB of arguments from a client that writes all but ASCII as escapes, which triples them."""
 IDLE_SECONDS = 30 * 60
 SESSION_ERA = {None, *(version.encode() for version in HANDSHAKE_PROTOCOL_VERSIONS)}
 STATUS_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 405: {"Allow": "GET"}, 429: {"Retry-After": "1"}}
@@ -54,8 +50,8 @@ class McpApp:
         """Leaving it ends every session, stream and call. It can be entered again afterwards."""
         server = McpServer()
         self._lifetime = Lifetime()
-        self._streams = SseStreams(server, MESSAGE_BYTES)
-        self._sessionless = Sessionless(server, MESSAGE_BYTES)
+        self._streams = SseStreams(server)
+        self._sessionless = Sessionless(server, behind_proxy=self._stateless)
         async with self._sessionless.running(), anyio.create_task_group() as tasks:
             self._sessions = Sessions(server, tasks, self._lifetime, self._idle_seconds)
             try:
@@ -68,7 +64,10 @@ class McpApp:
             handler = await self._route(scope, dict(scope["headers"]))
             await handler(scope, receive, send)
         except Refusal as refusal:
-            await _refuse(refusal, scope, receive, send)
+            response = JSONResponse(refusal.message, refusal.status, STATUS_HEADERS.get(refusal.status))
+            await response(scope, receive, send)
+        except ClientDisconnect:
+            pass
 
     async def _route(self, scope: Scope, headers: Headers) -> ASGIApp:
         check_sender(scope, headers, self._hosts)
@@ -88,18 +87,14 @@ class McpApp:
             raise Refusal(503, "The server is stopping.")
         in_session = path == "/mcp" and not self._stateless and headers.get(b"mcp-protocol-version") in SESSION_ERA
         if in_session and b"mcp-session-id" in headers:
-            resume = partial(self._sessions.resume, headers[b"mcp-session-id"].decode("latin-1"), access)
-            return RequestBodyLimitMiddleware(resume, MESSAGE_BYTES)
+            return partial(self._sessions.resume, headers[b"mcp-session-id"].decode("latin-1"), access)
         _admit(access)
-        handler: ASGIApp
         if in_session:
-            handler = RequestBodyLimitMiddleware(partial(self._sessions.open, access), MESSAGE_BYTES)
+            handler = partial(self._sessions.open, access)
         elif path == "/sse":
             handler = partial(self._streams.open, claim, access)
         else:
-            scope[ACCESS] = access
-            quick = headers.get(b"mcp-method") == b"tools/call" and not self._stateless
-            handler = self._sessionless.quick if quick else self._sessionless.streaming
+            handler = partial(self._sessionless.answer, access)
         return partial(self._while_granted, handler, access)
 
     async def _while_granted(self, app: ASGIApp, access: Access, scope: Scope, receive: Receive, send: Send) -> None:
@@ -128,9 +123,3 @@ def _admit(access: Access) -> None:
         raise Refusal(400, f"cmd_id: {error}") from None
     if len(access.grant.lifetime.scopes) >= access.grant.capacity:
         raise Refusal(429, f"This key already has {access.grant.capacity:,} sessions and requests open.")
-
-
-async def _refuse(refusal: Refusal, scope: Scope, receive: Receive, send: Send) -> None:
-    """As a JSON-RPC error, whose message clients show."""
-    body = {"jsonrpc": "2.0", "id": None, "error": {"code": INVALID_REQUEST, "message": str(refusal)}}
-    await JSONResponse(body, refusal.status, STATUS_HEADERS.get(refusal.status))(scope, receive, send)

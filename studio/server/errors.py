@@ -24,6 +24,12 @@ class PortBusy(ListenError):
 class Refusal(ServerError):
     """A request is answered with this HTTP status and goes no further."""
 
-    def __init__(self, status: int, message: str) -> None:
-        super().__init__(message)
+    def __init__(self, status: int, reason: str, request_id: int | str | None = None) -> None:
+        super().__init__(reason)
         self.status = status
+        self.request_id = request_id
+
+    @property
+    def message(self) -> dict[str, object]:
+        """As JSON-RPC's Invalid Request, whose reason clients show."""
+        return {"jsonrpc": "2.0", "id": self.request_id, "error": {"code": -32600, "message": str(self)}}

@@ -11,6 +11,7 @@ from mcp.server.runner import serve_loop
 from mcp.server.streamable_http import StreamableHTTPServerTransport
 from starlette.types import Message, Receive, Scope, Send
 
+from studio.server.bodies import read_body, replay
 from studio.server.errors import Refusal
 from studio.server.grants import Access
 from studio.server.lifetime import Lifetime, within
@@ -33,6 +34,7 @@ class Sessions:
 
     async def open(self, access: Access, scope: Scope, receive: Receive, send: Send) -> None:
         """Answer a request that names no session. Only a sound handshake leaves one behind."""
+        body = await read_body(receive)
         session_id, accepted = secrets.token_hex(16), False
         # Plain JSON replies cost a quarter of the time of event streams.
         transport = StreamableHTTPServerTransport(
@@ -46,7 +48,7 @@ class Sessions:
 
         await self._tasks.start(self._run, session_id, Session(access, transport))
         try:
-            await transport.handle_request(scope, receive, send_and_watch)
+            await transport.handle_request(scope, replay(body, receive), send_and_watch)
         finally:
             if not accepted:
                 await transport.terminate()
@@ -55,7 +57,7 @@ class Sessions:
         session = self._open.get(session_id)
         if session is None or session.access != access:
             raise Refusal(404, "Session not found. Connect again.")
-        await session.transport.handle_request(scope, receive, send)
+        await session.transport.handle_request(scope, replay(await read_body(receive), receive), send)
 
     async def _run(self, session_id: str, session: Session, *, task_status: TaskStatus[None]) -> None:
         async with session.transport.connect() as (incoming, outgoing):

@@ -3,12 +3,8 @@ import socket
 import pytest
 
 from studio.calls.pipeline import Pipeline
-from tests.support.calling import KEY, tool_of
+from tests.support.calling import KEY, Records, tool_of
 from tests.support.secrets import GivenSecrets
-
-
-class Records(list):
-    record = list.append
 
 
 @pytest.fixture

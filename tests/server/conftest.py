@@ -6,15 +6,16 @@ from dataclasses import dataclass
 import aiohttp
 import pytest
 
+from studio.calls.pipeline import Pipeline
 from studio.server.address import Address
 from studio.server.app import McpApp
 from studio.server.grants import SingleKey
 from studio.server.listener import Listener
 from studio.server.toolbox import Toolbox
-from tests.calls.conftest import given, pipeline, records  # noqa: F401
 from tests.support.api import Answer
-from tests.support.calling import tool_of
+from tests.support.calling import KEY, Records, tool_of
 from tests.support.clients import HANDSHAKE, SESSIONLESS, connect
+from tests.support.secrets import GivenSecrets
 
 WAYS = {"sse": ("sse", HANDSHAKE), "session": ("mcp", HANDSHAKE), "sessionless": ("mcp", SESSIONLESS)}
 
@@ -49,6 +50,17 @@ def quiet_log(caplog):
 @pytest.fixture(params=WAYS)
 def way(request):
     return request.param
+
+
+@pytest.fixture
+def records():
+    return Records()
+
+
+@pytest.fixture
+async def pipeline(records):
+    async with Pipeline(GivenSecrets({"KEY": KEY}), records) as running:
+        yield running
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from mcp_types import Implementation, ToolListChangedNotification
 from studio.calls.errors import Cancelled
 from tests.support.api import Answer, until
 from tests.support.calling import tool_of
-from tests.support.clients import ACCEPT, message, names, open_session, sessionless
+from tests.support.clients import ACCEPT, names, next_event, open_session, sessionless
 
 MIB = 2**20
 
@@ -92,13 +92,17 @@ async def test_arguments_that_their_escapes_triple_get_through(served, http, api
     assert api.last.body.decode() == text
 
 
-async def test_a_message_past_the_limit_is_refused_and_its_session_lives(served, http):
-    headers = await open_session(http, served.url())
-    huge = message("tools/call", name="add_note", arguments={"text": "a" * 16 * MIB})
-    async with http.post(served.url(), json=huge, headers=headers) as reply:
-        assert reply.status == 413
-    async with http.post(served.url(), json=message("ping"), headers=headers) as reply:
-        assert (await reply.json())["result"] == {}
+async def test_a_message_past_the_limit_is_refused_and_its_session_lives(served, way):
+    async with served.connect(way) as client:
+        with pytest.raises(MCPError, match="4 MiB"):
+            await client.call_tool("add_note", {"text": "a" * 17 * MIB})
+        assert await names(client)
+
+
+async def test_a_message_past_the_limit_that_starts_with_no_id_is_refused_by_status(served, http):
+    async with http.get(served.url("sse")) as stream:
+        messages = served.root + await next_event(stream)
+        assert (await http.post(messages, json={"params": "a" * 17 * MIB, "id": 1})).status == 413
 
 
 async def test_a_slow_call_reports_progress_and_holds_up_no_other(served, way, api, gate):

@@ -6,5 +6,9 @@ from studio.tools.tool import compile_tool
 KEY = "k3y/canary+Qzx7781=="
 
 
+class Records(list):
+    record = list.append
+
+
 def tool_of(curl, **members):
     return compile_tool(Definition.model_validate({"name": "Test", "curl": curl, **members}))
