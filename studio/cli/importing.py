@@ -23,6 +23,9 @@ def import_tools(
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the operations, and write nothing.")] = False,
     follow_refs: Annotated[bool, typer.Option("--follow-refs", help="Let $ref read other files and hosts.")] = False,
+    bearer: Annotated[
+        str, typer.Option(metavar="NAME", help="Send this secret as a bearer token where the file names no key.")
+    ] = "",
     workspace: WorkspaceOption = None,
 ) -> None:
     """Make tools from OpenAPI, Swagger, a Postman collection, a HAR file, or a page of curl commands."""
@@ -31,12 +34,15 @@ def import_tools(
     from studio.exchange.importing.errors import Unreadable
     from studio.exchange.importing.reading import read_catalogue
     from studio.exchange.importing.saving import Report, counted, save
+    from studio.local.values import check_name
 
     @cache
     def consent(place: str) -> bool:
         question = f"A $ref leads to {place!r}. Read from there?"
         return follow_refs or (sys.stdin.isatty() and typer.confirm(question, err=True))
 
+    if bearer:
+        check_name(bearer)
     with opened(workspace, create=True) as bench:
         try:
             catalogue = read_catalogue(file, bench, consent)
@@ -54,7 +60,7 @@ def import_tools(
             return
         report = Report()
         try:
-            save(chosen, bench, report)
+            save(chosen, bench, report, bearer=bearer)
         finally:
             _tell_report(report)
         tell(f"Their definitions cost a model {cost}.")

@@ -9,6 +9,7 @@ from PySide6.QtGui import QKeySequence
 from studio.local.examples import templates
 from studio.ui import editing, theme, view, workspaces
 from studio.ui.action import Action, Menu, Side
+from studio.ui.importing.opening import open_import, take_drops
 from studio.ui.palette import open_palette
 from studio.ui.serving.settings import edit_server_settings, rotate_key
 from studio.ui.serving.switching import copy_url, toggle_server
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 Key = QKeySequence.StandardKey
 
-PARTS: tuple[Callable[["Studio"], object], ...] = (workspaces.report_values_fault,)
+PARTS: tuple[Callable[["Studio"], object], ...] = (workspaces.report_values_fault, take_drops)
 """Called with each new Studio, for what must be there from the start."""
 
 
@@ -42,6 +43,7 @@ ACTIONS = (
     Action("new", "New tool", editing.new_tool, Menu.FILE, "Ctrl+N", "plus", Side.LEFT, short="New"),
     Action("paste", "New tool from clipboard", editing.paste_tool, Menu.FILE, Key.Paste, "clipboard-text",
            beside="new"),
+    Action("import", "Import…", open_import, Menu.FILE, "Ctrl+Shift+I", "download-simple", Side.LEFT, short="Import"),
     Action("save", "Save", editing.save, Menu.FILE, "Ctrl+S", "floppy-disk", new_group=True, enabled=_tool),
     Action("open", "Open workspace…", workspaces.choose_workspace, Menu.FILE, "Ctrl+O", "folder-open",
            beside="workspace", new_group=True),

@@ -57,3 +57,10 @@ def test_bad_usage_writes_nothing(curlsmith, bench, file):
         done = curlsmith("import", *arguments)
         assert (done.status, cause in done.err, done.out) == (2, True, "")
     assert list(bench.workspace.root.iterdir()) == []
+
+
+def test_a_bearer_token_is_added_and_outlasts_the_next_import(curlsmith, api, file):
+    assert "secret set HARBOUR_TOKEN" in curlsmith("import", file, "--bearer", "HARBOUR_TOKEN").err
+    assert "3 tools already up to date" in curlsmith("import", file).err
+    assert curlsmith("call", "list_boats", env={"CURLSMITH_SECRET_HARBOUR_TOKEN": "t0ken"}).status == 0
+    assert api.last.header("authorization") == "Bearer t0ken"

@@ -39,6 +39,11 @@ class Operation:
     """What its definition costs a model, as an estimate."""
 
     @property
+    def lacks_auth(self) -> bool:
+        """Many descriptions, GitHub's among them, do not mention the token that their API takes."""
+        return bool(self.values) and not self.secrets and "authorization" not in self.definition.curl.lower()
+
+    @property
     def terms(self) -> list[str]:
         """All that it can be called, in lower case."""
         name = self.definition.name

@@ -59,7 +59,8 @@ class Collector:
         definition = tool.definition.but(description=tool.definition.description or f"{command.method} {command.url}")
         listed = {"name": tool.slug, "description": definition.description, "inputSchema": tool.inputs.listed}
         json.dumps([listed, definition.curl], ensure_ascii=False).encode()
-        origin = f"{command.method} {operation.origin or f'{command.url} {fingerprint(definition.curl)[:8]}'}"
+        own = fingerprint(definition.model_dump_json(exclude={"description", "input_schema"}, exclude_defaults=True))
+        origin = f"{command.method} {operation.origin or f'{command.url} {own[:8]}'}"
         self._origins[origin] += 1
         self.catalogue.operations.append(
             replace(

@@ -27,24 +27,29 @@ _NO_KEY = object()
 def members(value: object, what: str) -> Node:
     """The object that a format has in that place; an absent one is empty."""
     if value is not None and not isinstance(value, dict):
-        raise Unsupported(f"{what} must be an object.")
+        raise Unsupported(f"{_named(what)} must be an object.")
     return value or {}
 
 
 def elements(value: object, what: str) -> list[Any]:
     """The list that a format has in that place; an absent one is empty."""
     if value is not None and not isinstance(value, list):
-        raise Unsupported(f"{what} must be a list.")
+        raise Unsupported(f"{_named(what)} must be a list.")
     return value or []
 
 
 def objects(value: object, what: str) -> list[Node]:
-    return [members(element, f"Each of {what}") for element in elements(value, what)]
+    return [members(element, f"Each of {_named(what)}") for element in elements(value, what)]
+
+
+def _named(what: str) -> str:
+    return what if what[:1].isupper() else f'"{what}"'
 
 
 def text_of(value: object) -> str:
     """Text as it is, null as nothing, and anything else as JSON."""
-    return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+    text = value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
 def read_document(text: str, name: str, progress: Progress) -> Any:

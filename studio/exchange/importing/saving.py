@@ -87,16 +87,19 @@ class Earlier:
         return Standing.SAME if _digest(operation.definition) == record.get("read") else Standing.CHANGED
 
 
-def save(operations: Sequence[Operation], bench: Workbench, report: Report, progress: Progress = unwatched) -> None:
-    """Raises LocalError if the workspace cannot be written."""
-    _Saving(bench, report).run(operations, progress)
+def save(
+    operations: Sequence[Operation], bench: Workbench, report: Report, progress: Progress = unwatched, bearer: str = ""
+) -> None:
+    """Tools that lack authentication send the secret named `bearer`. Raises LocalError if it cannot write."""
+    _Saving(bench, report, bearer).run(operations, progress)
 
 
 class _Saving:
-    def __init__(self, bench: Workbench, report: Report) -> None:
+    def __init__(self, bench: Workbench, report: Report, bearer: str) -> None:
         bench.workspace.refresh()
         self._bench = bench
         self._report = report
+        self._bearer = bearer
         self._earlier = Earlier(bench.workspace.entries)
         self._slugs = {entry.slug for entry in bench.workspace.entries}
         self._kept: dict[tuple[str, tuple[Use, ...]], str] = {}
@@ -162,8 +165,19 @@ class _Saving:
             }:
                 definition = definition.but(curl=make_shell_variable(command, spans))
         self._secrets |= dict.fromkeys(names.get(name, name) for name in operation.secrets)
-        record = {"from": operation.origin, "read": _digest(operation.definition), "written": _digest(definition)}
-        return definition.but(imported=record | ({"values": dict(operation.values)} if operation.values else {}))
+        earlier = entry.definition.imported if entry and entry.definition else None
+        bearer = (self._bearer or str((earlier or {}).get("bearer", ""))) * operation.lacks_auth
+        if bearer:
+            first, mark, rest = definition.curl.partition(" \\\n")
+            definition = definition.but(curl=f'{first} \\\n  -H "Authorization: Bearer ${bearer}"{mark}{rest}')
+            self._secrets[bearer] = None
+        record: dict[str, object] = {
+            "from": operation.origin,
+            "read": _digest(operation.definition),
+            "written": _digest(definition),
+        }
+        record |= {"values": dict(operation.values), "bearer": bearer}
+        return definition.but(imported={key: value for key, value in record.items() if value})
 
     def _in_use(self, wish: str, entry: Entry | None, taken: set[str]) -> str | None:
         """The secret that the tool has for that key. The user may have replaced its value since."""

@@ -34,12 +34,6 @@ def add_body(draft: Draft, body: Node, schemas: Schemas) -> None:
         raise Unsupported(f"Its body is {essence}; of multipart bodies, only {MULTIPART} is imported.")
     else:
         _add_raw(draft, "application/octet-stream" if "*" in essence else media_type, media, whole, schemas)
-    if draft.method == "PATCH":
-        for found in draft.inputs:
-            if found.place == "body" and "default" in found.schema:
-                # Sent for every input that a caller leaves out, it would overwrite what is stored.
-                default = json.dumps(found.schema.pop("default"), ensure_ascii=False)
-                found.schema["description"] = f"{found.schema.get('description', '')} (Default: {default})".lstrip()
 
 
 def _merits(media_type: str) -> tuple[bool, ...]:
@@ -79,13 +73,13 @@ def _add_form(draft: Draft, media: Node, whole: Input, schemas: Schemas) -> None
         parameter = encoding | {"schema": node, "required": required}
         if not styled and (is_json(text_of(encoding.get("contentType"))) or _holds_objects(node, schemas)):
             parameter["content"] = {JSON: {"schema": node}}
-        draft.body += [("-d", pair) for pair in Parameter(name, "body", parameter, schemas).pairs()]
+        draft.body += [("--data-urlencode", pair) for pair in Parameter(name, "body", parameter, schemas).pairs()]
     if not fields and kind(whole.schema) == "string":
         _add_raw(draft, FORM, media, whole, schemas)
     elif not fields:
-        whole.schema |= {"type": "object", "x-join": "&", "x-pair": "="}
+        whole.schema["type"] = "object"
         whole.required = "required" in whole.schema
-        draft.body.append(("-d", [whole]))
+        draft.body.append(("--data-urlencode", [whole]))
 
 
 def _add_multipart(draft: Draft, media: Node, schemas: Schemas) -> None:

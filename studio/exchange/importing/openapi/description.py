@@ -1,5 +1,6 @@
 """Walks a description, and makes an operation of each method of each path."""
 
+import json
 import re
 from contextlib import suppress
 from functools import cached_property
@@ -27,6 +28,9 @@ METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", 
 
 _REDIRECTS = {"301", "302", "303", "307", "308"}
 _OWN_HEADERS = ("accept", "content-type", "content-length", "host")
+_EXCLUSIVE = re.compile(
+    r"mutually exclusive|in the same request as|can(no|')t be (used|combined) (together )?with", re.I
+)
 _QUERY_KEY = re.compile(r"api[_-]?(key|token)|(access|auth)[_-]?token", re.IGNORECASE)
 
 
@@ -83,6 +87,7 @@ class _Description:
             add_body(draft, swagger.request_body(self._document, node, nodes), self._schemas)
         else:
             add_body(draft, self._references.follow(node.get("requestBody"), "requestBody"), self._schemas)
+        _hold_back_defaults(draft)
         identifier = text_of(node.get("operationId"))
         tags = [text_of(tag) for tag in elements(node.get("tags"), "tags")]
         return Operation(
@@ -161,6 +166,19 @@ class _Description:
                     media_type = max(content, key=lambda name: (name == JSON, is_json(name)))
                     return media_type, members(content[media_type], "A media type")
         return "", {}
+
+
+def _hold_back_defaults(draft: Draft) -> None:
+    """A default is sent for an input that is left out. Where that does harm, it is only told, for the API to apply.
+
+    In a PATCH it would overwrite what is stored, and parameters that exclude each other would fail every call.
+    """
+    exclusive = any(_EXCLUSIVE.search(found.schema.get("description", "")) for found in draft.inputs)
+    for found in draft.inputs:
+        harmful = exclusive or (draft.method == "PATCH" and found.place == "body")
+        if harmful and "default" in found.schema and not found.required and found.schema["default"] != {}:
+            default = json.dumps(found.schema.pop("default"), ensure_ascii=False)
+            found.schema["description"] = f"{found.schema.get('description', '')} (Default: {default})".lstrip()
 
 
 def _filled(server: Node) -> str:

@@ -90,7 +90,7 @@ class Parameter:
             raise Unsupported(
                 f"The {self.place} parameter {self.name} has the style {self.style}, which is not for it."
             )
-        if shape and separator != ",":
+        if shape == "object" or (shape and separator != ","):
             found.schema["x-join"] = separator
         if shape == "object" and self.explode:
             found.schema["x-pair"] = "="
@@ -104,7 +104,8 @@ class Parameter:
             nodes = {name: {"schema": node, "required": must and self.required} for name, (node, must) in known.items()}
             parts = (Parameter(name, self.place, node, self.schemas) for name, node in nodes.items())
             return [[f"{escape(part.name)}=", part.input()] for part in parts]
-        whole.schema |= {"x-join": "; " if self.place == "cookie" else "&", "x-pair": "="}
+        if self.place == "cookie":
+            whole.schema |= {"x-join": "; ", "x-pair": "="}
         return [[whole]]
 
 

@@ -3,7 +3,7 @@
 import json
 
 from studio.exchange.importing.documents import Node, members, objects, text_of
-from studio.exchange.importing.draft import Draft, Input, Piece
+from studio.exchange.importing.draft import Draft, Input, Piece, escape
 from studio.exchange.importing.errors import Unsupported
 from studio.exchange.importing.media import JSON, file_schema, is_json
 from studio.exchange.importing.postman.variables import Variables, described, description_of, named_type
@@ -45,7 +45,7 @@ def add_body(draft: Draft, body: Node, media_type: str, variables: Variables) ->
 def _add_field(draft: Draft, field: Node, variables: Variables, *, multipart: bool) -> None:
     name, value = variables.resolve(text_of(field.get("key"))), text_of(field.get("value"))
     media_type = text_of(field.get("contentType"))
-    pieces: list[Piece] = variables.pieces(value, "body" if multipart else "form")
+    pieces: list[Piece] = variables.pieces(value, "body")
     if kind := named_type(value):
         pieces = [Input(name, "body", described({"type": kind}, field), required=True)]
     if field.get("type") == "file":
@@ -54,4 +54,4 @@ def _add_field(draft: Draft, field: Node, variables: Variables, *, multipart: bo
     elif multipart:
         draft.part(name, pieces, media_type=media_type)
     else:
-        draft.body.append(("-d", [*variables.pieces(name, "form"), "=", *pieces]))
+        draft.body.append(("--data-urlencode", [f"{escape(name)}=", *pieces]))

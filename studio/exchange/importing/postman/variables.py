@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 
 from studio.exchange.importing.documents import Node, objects, text_of
-from studio.exchange.importing.draft import Input, Piece, any_value, escape, escape_url
+from studio.exchange.importing.draft import Input, Piece, any_value, escape_url
 from studio.exchange.importing.errors import Unsupported
 from studio.tools.definition import Schema
 
@@ -66,7 +66,7 @@ class Variables:
         return "" if VARIABLE.search(value) or named_type(value) else value
 
     def pieces(self, text: str, place: str) -> list[Piece]:
-        written = {"path": escape_url, "query": _escape_query, "form": escape}.get(place, str)
+        written = {"path": escape_url, "query": _escape_query}.get(place, str)
         parts = enumerate(VARIABLE.split(text))
         return [self._input(part, place) if index % 2 else written(part) for index, part in parts if part]
 

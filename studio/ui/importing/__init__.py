@@ -1,0 +1,1 @@
+"""The Import dialog, and files dropped on the window."""

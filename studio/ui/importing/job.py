@@ -1,0 +1,78 @@
+"""Long work on a thread, which the window can follow and stop."""
+
+import asyncio
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from studio.exchange.importing.progress import Progress
+from studio.ui import theme
+from studio.ui.engine import EngineThread
+from studio.ui.theme import Tone
+from studio.ui.widgets.labels import ElidedLabel, Label
+from studio.ui.widgets.layout import STRETCH, column, row
+
+T = TypeVar("T")
+
+REFRESH_MILLISECONDS = 60
+
+
+class Stopped(Exception):
+    """The user cancelled the work."""
+
+
+class Job:
+    """Is the work's `Progress`."""
+
+    def __init__(self) -> None:
+        self.state = ("Starting", 0, 0)
+        self.stopping = False
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        if self.stopping:
+            raise Stopped
+        self.state = (stage, done, total)
+
+
+class BusyPage(QWidget):
+    def __init__(self, engine: EngineThread) -> None:
+        super().__init__()
+        self._engine = engine
+        self._job = Job()
+        self.subject = ElidedLabel(font=theme.strong_font())
+        self.stage = Label(tone=Tone.MUTED)
+        self.bar = QProgressBar()
+        self.bar.setAccessibleName("Progress")
+        self.bar.setTextVisible(False)
+        for label in (self.subject, self.stage):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        middle = QWidget()
+        middle.setFixedWidth(360)
+        middle.setLayout(column(self.subject, self.bar, self.stage, gap=12))
+        self.setLayout(column(STRETCH, row(STRETCH, middle, STRETCH), STRETCH))
+        self._timer = QTimer(self, interval=REFRESH_MILLISECONDS)
+        self._timer.timeout.connect(self._refresh)
+
+    async def run(self, subject: str, work: Callable[[Progress], T]) -> T:
+        """Raises Stopped after `stop`. If the wait is cancelled, the work ends by itself at its next step."""
+        job = self._job = Job()
+        self.subject.setText(subject)
+        self._refresh()
+        self._timer.start()
+        try:
+            return await self._engine.run(asyncio.to_thread(work, job))
+        finally:
+            job.stopping = True
+
+    def stop(self) -> None:
+        self._job.stopping = True
+
+    def _refresh(self) -> None:
+        if self._job.stopping:
+            self._timer.stop()
+        stage, done, total = self._job.state
+        self.bar.setRange(0, total)
+        self.bar.setValue(done)
+        self.stage.setText(f"{stage}… {100 * done // total}%" if total else f"{stage}…")

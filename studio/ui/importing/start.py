@@ -1,0 +1,76 @@
+"""Where an import comes from: a file, a URL, or the LMSystems editor's three texts."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFileDialog, QFrame, QLineEdit, QWidget
+
+from studio.ui import theme
+from studio.ui.theme import MARGIN, TIGHT, Tone
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.code import CodeEdit, JsonEditor
+from studio.ui.widgets.labels import Label
+from studio.ui.widgets.layout import column, row
+from studio.ui.widgets.notices import EmptyState
+
+FILTERS = "API files (*.json *.yaml *.yml *.har *.md *.txt *.sh);;All files (*)"
+
+
+class DropZone(QFrame):
+    """The style sheet draws its outline."""
+
+
+class FilePage(QWidget):
+    chosen = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        kinds = "OpenAPI 3, Swagger 2, a Postman collection, a HAR file, or a text or Markdown page of curl commands."
+        zone = DropZone()
+        browse = Button("Choose a file…", self._browse, icon="folder-open")
+        zone.setLayout(column(EmptyState("download-simple", "Drop a file here", kinds, browse)))
+        self.address = QLineEdit()
+        self.address.setAccessibleName("URL or path")
+        self.address.setPlaceholderText("https://api.example.com/openapi.json")
+        self.setFocusProxy(self.address)
+        caption = Label("Or from a URL", Tone.MUTED)
+        self.setLayout(
+            column(zone, row(caption, self.address, gap=12), gap=MARGIN, margins=(MARGIN, MARGIN, MARGIN, 0))
+        )
+
+    @property
+    def location(self) -> str:
+        """Windows puts quotes around a copied path."""
+        return self.address.text().strip().strip('"')
+
+    def _browse(self) -> None:
+        picker = QFileDialog(self, "Import", filter=FILTERS)
+        picker.setFileMode(QFileDialog.FileMode.ExistingFile)
+        picker.fileSelected.connect(self.chosen)
+        picker.finished.connect(picker.deleteLater)
+        picker.open()
+
+
+class TextsPage(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.command = CodeEdit("Curl command")
+        self.command.setPlaceholderText("curl https://api.example.com/ask?q={question}")
+        self.command.setFixedHeight(110)
+        self.inputs = JsonEditor("Input schema")
+        self.inputs.editor.setPlaceholderText('{"name": …, "description": …, "inputSchema": {…}}')
+        self.outputs = JsonEditor("Output schema")
+        self.outputs.editor.setPlaceholderText('{"output_fields": […]}')
+        self.setFocusProxy(self.command)
+        command, inputs, outputs = (
+            column(row(Label(title, font=theme.strong_font()), Label(hint, Tone.FAINT), None), editor, gap=TIGHT + 2)
+            for title, hint, editor in (
+                ("Curl command", "", self.command),
+                ("Input schema", "optional", self.inputs),
+                ("Output schema", "optional", self.outputs),
+            )
+        )
+        schemas = row(inputs, outputs, gap=MARGIN)
+        self.setLayout(column(command, schemas, gap=MARGIN, margins=(MARGIN, MARGIN, MARGIN, 0), grow=schemas))
+
+    @property
+    def texts(self) -> tuple[str, str, str]:
+        return self.command.text(), self.inputs.text(), self.outputs.text()

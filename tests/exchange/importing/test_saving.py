@@ -1,0 +1,54 @@
+from studio.output.fields import OutputField
+from studio.tools.definition import Definition
+from tests.support.importing import described
+
+SERVER = "https://api.harbour.example"
+
+
+def version(summary, *paths, server=SERVER):
+    return described(server, {f"/{name}": {"get": {"operationId": name, "summary": summary}} for name in paths})
+
+
+def recorded(key):
+    auth = {"type": "bearer", "bearer": [{"key": "token", "value": key}]}
+    return {"info": {"name": key[:3]}, "auth": auth, "item": [{"name": "Boats", "request": f"{SERVER}/boats"}]}
+
+
+def test_importing_the_same_file_again_changes_nothing(importer, bench):
+    importer.add(version("One", "boats", "ports"))
+    before = [entry.data for entry in bench.workspace.entries]
+    assert importer.add(version("One", "boats", "ports")).summary == "2 tools already up to date."
+    assert [entry.data for entry in bench.workspace.entries] == before
+
+
+def test_a_new_version_updates_only_what_the_user_has_not_edited(importer, bench):
+    workspace, fields = bench.workspace, [OutputField(name="id", path="id")]
+    boats, ports = importer.add(version("One", "boats", "ports")).added
+    boats = workspace.save(boats, boats.definition.but(curl=boats.definition.curl + " -H 'Mine: 1'"))
+    ports = workspace.save(ports, ports.definition.but(name="Harbours", output_fields=fields))
+    workspace.set_value("HARBOUR_URL", "https://staging.harbour.example")
+    report = importer.add(version("Two", "boats", "ports", "tides"))
+    assert report.summary == "1 tool added, 1 tool updated, 1 tool left as you edited."
+    assert boats.path.read_bytes() == boats.data
+    now = workspace.find("harbours").definition
+    assert (now.description, now.output_fields, now.id) == ("Two", fields, ports.definition.id)
+    assert workspace.own_values == {"HARBOUR_URL": "https://staging.harbour.example"}
+    assert report.added[0].tool.template.origin == "https://staging.harbour.example"
+
+
+def test_another_apis_value_and_tools_are_left_alone(importer, bench):
+    mine = bench.workspace.create(Definition(name="Boats", curl="curl $HARBOUR_URL/mine"))
+    bench.workspace.set_value("HARBOUR_URL", "https://mine.example")
+    entry = importer.one(version("One", "boats"))
+    assert (entry.slug, mine.path.read_bytes()) == ("boats_2", mine.data)
+    assert bench.workspace.own_values == {"HARBOUR_URL": "https://mine.example", "HARBOUR_2_URL": SERVER}
+    assert importer.add(version("One", "boats")).same == 1
+
+
+def test_two_keys_never_share_a_name_and_a_replaced_key_stays(importer, bench):
+    first, second = (importer.one(recorded(key)).tool.secrets[0] for key in ("one-Qzx7781abc", "two-Qzx7781abc"))
+    read = bench.machine.secrets.read
+    assert (read(first), read(second)) == ("one-Qzx7781abc", "two-Qzx7781abc")
+    bench.secrets.save(second, "rotated-Qzx7781", replace=True)
+    assert importer.add(recorded("two-Qzx7781abc")).same == 1
+    assert read(second) == "rotated-Qzx7781"
