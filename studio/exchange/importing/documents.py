@@ -17,6 +17,9 @@ ALIAS_LIMIT = 16 * 2**20
 
 Node = dict[str, Any]
 
+# With any comments, so that they are reported as a fault of JSON.
+JSON_START = re.compile(r'\s*(?://.*\s*)*+(?:\{\s*["}/]|\[\s*[\[\]{])')
+
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _SPELLINGS = {spelling: value for word, value in _WORDS.items() for spelling in (word, word.title(), word.upper())}
 _NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]{0,99})(\.[0-9]*)?|(\.[0-9]+))([eE][-+]?[0-9]{1,2})?")
@@ -54,13 +57,15 @@ def text_of(value: object) -> str:
 
 def read_document(text: str, name: str, progress: Progress) -> Any:
     """What starts like JSON must be JSON; the rest is YAML."""
-    if re.match(r'\s*(\{\s*["}]|\[)', text):
+    if JSON_START.match(text):
         return _read_json(text, name, progress)
     try:
         return _read_yaml(text, progress)
     except yaml.MarkedYAMLError as error:
+        blanks = re.search(r"(?m)^ *[\t\xa0]|:\xa0", text)
+        hint = " YAML takes no tab or non-breaking space in place of a space." if blanks else ""
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise Unreadable(f"{name}: {line}this YAML cannot be read: {error.problem}.") from error
+        raise Unreadable(f"{name}: {line}this YAML cannot be read: {error.problem}.{hint}") from error
     except yaml.reader.ReaderError as error:
         number = text.encode().count(b"\n", 0, error.position) + 1
         raise Unreadable(f"{name}: line {number}: this YAML cannot be read: {error.reason}.") from error

@@ -46,13 +46,16 @@ def _refuse_others(entry: Node, request: Node, response: Node) -> None:
     fetched = resource in ("xhr", "fetch") or request.get("method") != "GET"
     if resource in _PAGE_RESOURCES or (_PAGE_PART.search(media_type) and not fetched):
         raise Unsupported("It loads a page or a part of one, and is not an API call.")
-    if any(name.lower() == "access-control-request-method" for name, _ in _headers(request)):
+    if any(name.lower() == "access-control-request-method" for name, _ in _pairs(request.get("headers"), "headers")):
         raise Unsupported("It is the browser's own check before another request.")
 
 
-def _headers(request: Node) -> list[tuple[str, str]]:
-    headers = objects(request.get("headers"), "headers")
-    return [(text_of(header.get("name")), text_of(header.get("value"))) for header in headers]
+def _pairs(given: object, what: str) -> list[tuple[str, str]]:
+    return [(text_of(pair.get("name")), text_of(pair.get("value"))) for pair in objects(given, what)]
+
+
+def _encoded(given: object, what: str) -> str:
+    return "&".join(f"{escape(name)}={escape(value)}" for name, value in _pairs(given, what))
 
 
 def _operation(method: str, url: str, request: Node, response: Node, collector: Collector) -> Operation:
@@ -60,6 +63,7 @@ def _operation(method: str, url: str, request: Node, response: Node, collector: 
     recording = Recording(method, server, collector.catalogue.title, collector.names)
     draft = recording.draft
     draft.url.append(escape_url(path or "/"))
+    query = query or _encoded(request.get("queryString"), "queryString")
     pairs = [pair.partition("=") for pair in query.split("&") if pair]
     counts = Counter(name for name, _, _ in pairs)
     for name, equals, value in pairs:
@@ -69,15 +73,15 @@ def _operation(method: str, url: str, request: Node, response: Node, collector: 
             draft.query.append([escape_url(name + equals + value)])
     posted = members(request.get("postData"), "postData")
     multipart = essence_of(text_of(posted.get("mimeType"))) == MULTIPART
-    cookies = []
-    for name, value in _headers(request):
+    cookies: list[str] = []
+    for name, value in _pairs(request.get("headers"), "headers"):
         lower = name.lower()
         if lower == "cookie":
             cookies.append(value)
         elif not (_LEFT_OUT.match(lower) or lower in COMPUTED_HEADERS or (multipart and lower == "content-type")):
             # The page's own address may hold a key.
             draft.header(name, shown(value) if lower == "referer" else value)
-    if cookies:
+    if cookies := cookies or [f"{name}={value}" for name, value in _pairs(request.get("cookies"), "cookies")]:
         draft.header("Cookie", recording.secret("COOKIE", "; ".join(cookies)))
     if multipart:
         _add_parts(draft, posted)
@@ -89,9 +93,7 @@ def _operation(method: str, url: str, request: Node, response: Node, collector: 
 
 
 def _add_text(draft: Draft, posted: Node, size: object) -> None:
-    fields = objects(posted.get("params"), "params")
-    pairs = (f"{escape(text_of(field.get('name')))}={escape(text_of(field.get('value')))}" for field in fields)
-    text = text_of(posted.get("text")) or "&".join(pairs)
+    text = text_of(posted.get("text")) or _encoded(posted.get("params"), "params")
     if posted.get("encoding") or "\0" in text or "\ufffd" in text or "content-encoding" in draft.header_names:
         raise Unsupported("Its body is binary, and a command holds only text.")
     if text:

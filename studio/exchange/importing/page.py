@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,10 +22,11 @@ _WITHIN = re.compile(r"(?:\$\(|\| ?|&& ?|sudo )curl\s")
 _INLINE = re.compile(r"`(curl [^`]+)`")
 _FENCE = re.compile(r"\s*(```|~~~)")
 _HEADING = re.compile(r"#{1,6}\s+(.*?)[\s#]*")
-_HEREDOC = re.compile(r"""<<-?\s*['"]?(\w+)['"]?(?:\s|$)""")
-_QUOTED = re.compile(
-    r"""\$'(?:[^'\\]|\\.)*+'|'[^']*+'|\^?"(?:[^"\\]|\\.)*+"|\\.|(?<!\S)#[^\n]*|(?P<open>['"])""", re.DOTALL
+_SHELL_PIECE = re.compile(
+    r"""(?s)<<-?\s*(?P<mark>['"]?)(?P<heredoc>\w+)(?P=mark)(?!\S)|\$'(?:[^'\\]|\\.)*+'|'[^']*+'|"(?:[^"\\]|\\.)*+"|\\."""
+    r"""|(?<!\S)#[^\n]*|(?P<quote>['"])"""
 )
+_GOES_ON = re.compile(r"\s*(--?[a-zA-Z]|\| *jq)")
 _PLAIN_HEADING = re.compile(r"((an? )?(example|sample|usage|request|curl|command|shell|bash|response)s?\b\W*)+", re.I)
 
 
@@ -51,11 +53,15 @@ class _Found:
 
 
 def read_page(text: str, collector: Collector) -> None:
-    for found in track(_Scanner(text, collector).commands, "Preparing tools", collector.progress):
+    commands = _Scanner(text, collector).commands
+    titles = Counter(found.title for found in commands if not found.fault)
+    for found in track(commands, "Preparing tools", collector.progress):
         with collector.attempt(f"Line {found.line}" + f", {found.title}" * bool(found.title)):
             if found.fault:
                 raise Unsupported(found.fault)
-            definition = from_texts(found.text, found.inputs, found.outputs, short_title(found.title))
+            # Under a heading that they share, their URLs tell commands apart.
+            name = short_title(found.title) if titles[found.title] == 1 else ""
+            definition = from_texts(found.text, found.inputs, found.outputs, name)
             definition = definition.but(description=definition.description or shortened(found.words))
             collector.add(Operation(definition, sample=Sample(found.reply) if found.reply else None))
 
@@ -82,8 +88,9 @@ class _Scanner:
         in_paragraph, self._in_paragraph = self._in_paragraph, False
         if _FENCE.match(line) and not _INLINE.search(line):
             self._fenced = not self._fenced
-        elif start and _ARGUMENT.match(start[2]) and not bare.startswith("#"):
-            self._add(self._next, "\n".join(self._command(start[2], len(start[1]))).rstrip())
+        elif start and _ARGUMENT.match(start[2]):
+            fault = "It is commented out. Take the # away from each of its lines." * bare.startswith("#")
+            self._add(self._next, "\n".join(self._command(start[2], len(start[1]))).rstrip(), fault)
         elif bare.startswith(("{", "[")) and self._open and (text := self._json()):
             self._open.take(text, self._label)
         elif heading := _HEADING.fullmatch(bare[:1000]):
@@ -108,22 +115,20 @@ class _Scanner:
     def _command(self, first: str, indent: int) -> Iterator[str]:
         """Its lines: it goes on after a continuation mark, in a quotation or a heredoc, and at an option or a pipe."""
         yield first
-        last, unclosed, heredoc = first, _unclosed(first), _HEREDOC.search(first)
+        last, (quote, heredoc) = first, _left_open(first)
         while self._next < len(self._lines):
             line = re.sub(rf"^[ \t]{{,{indent}}}", "", self._lines[self._next])
-            goes_on = last.rstrip().endswith(("\\", "^", " `", "|", "&&")) or re.match(
-                r"\s+--?[a-zA-Z]|\s*\| *jq", line
-            )
-            if (self._fenced and _FENCE.fullmatch(line.rstrip())) or not (heredoc or unclosed or goes_on):
+            goes_on = last.rstrip().endswith(("\\", "^", " `", "|", "&&")) or _GOES_ON.match(line)
+            if (self._fenced and _FENCE.fullmatch(line.rstrip())) or not (heredoc or quote or goes_on):
                 return
             if not heredoc and (start := _START.fullmatch(line)) and _ARGUMENT.match(start[2]):
                 return
             self._next += 1
             yield line
-            if heredoc:
-                heredoc = None if line.strip() == heredoc[1] else heredoc
-            else:
-                heredoc, unclosed = None if unclosed else _HEREDOC.search(line), _unclosed(unclosed + line)
+            if not heredoc:
+                quote, heredoc = _left_open(quote + line)
+            elif line.strip() == heredoc:
+                heredoc = ""
             last = line if line.strip() else last
 
     def _json(self) -> str:
@@ -143,6 +148,11 @@ class _Scanner:
         return ""
 
 
-def _unclosed(text: str) -> str:
-    """The mark of the quotation that is still open at the end of the text, if any."""
-    return next((found["open"] for found in _QUOTED.finditer(text) if found["open"]), "")
+def _left_open(line: str) -> tuple[str, str]:
+    """The mark of the quotation, and the word of the heredoc, that the line leaves open; each may be empty."""
+    heredoc = ""
+    for found in _SHELL_PIECE.finditer(line):
+        heredoc = found["heredoc"] or heredoc
+        if found["quote"]:
+            return found["quote"], heredoc
+    return "", heredoc

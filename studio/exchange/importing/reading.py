@@ -5,7 +5,7 @@ from typing import Any
 
 from studio.exchange.importing.catalogue import Catalogue, Operation
 from studio.exchange.importing.collecting import Collector
-from studio.exchange.importing.documents import members, read_document
+from studio.exchange.importing.documents import JSON_START, members, read_document
 from studio.exchange.importing.errors import Unreadable, Unsupported
 from studio.exchange.importing.har import read_har
 from studio.exchange.importing.openapi.description import read_description
@@ -19,8 +19,8 @@ from studio.local.workbench import Workbench
 
 KINDS = "OpenAPI 3, Swagger 2, a Postman collection, a HAR file, or a page with curl commands"
 
-_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]])')
-_VERSION_LINE = re.compile(r"""(?:^|\r) {,4}[{"']*(?:openapi|swagger)["']? *: *["']?\d""", re.MULTILINE)
+_FENCE = re.compile("^```", re.MULTILINE)
+_VERSION_LINE = re.compile(r"""(?:^|\r) {,4}[{"']*(?:openapi|swagger)["']?\s*:\s*["']?\d""", re.MULTILINE)
 
 
 def read_catalogue(
@@ -29,10 +29,11 @@ def read_catalogue(
     """What a file or URL offers that workspace. Writes nothing; raises Unreadable."""
     source = open_source(location, progress)
     collector = Collector(Catalogue("curl commands", source.name.partition(".")[0]), bench, progress)
-    version = _VERSION_LINE.search(source.text)
+    text = _unfenced(source.text)
+    version = _VERSION_LINE.search(text)
     try:
-        if _JSON.match(source.text) or (version and "```" not in source.text[: version.start()]):
-            _read_structure(read_document(source.text, source.name, progress), source, collector, consent)
+        if JSON_START.match(text) or (version and not _FENCE.search(text, 0, version.start())):
+            _read_structure(read_document(text, source.name, progress), source, collector, consent)
         elif source.text.lstrip()[:14].lower().startswith(("<!doctype html", "<html")):
             raise Unreadable(
                 f"{source.name} is a web page. Import the description that it links to, "
@@ -57,6 +58,12 @@ def read_texts(command: str, inputs: str, outputs: str, bench: Workbench) -> Cat
     if collector.catalogue.skipped:
         raise Unreadable(collector.catalogue.skipped[0].reason)
     return collector.finish()
+
+
+def _unfenced(text: str) -> str:
+    """What an assistant or a web page put in one fence, with its lines where they were."""
+    fenced = re.fullmatch(r"(?s)(\s*)```(?:json|ya?ml)?(\r?\n.*)```\s*", text)
+    return fenced[1] + fenced[2] if fenced and not _FENCE.search(fenced[2]) else text
 
 
 def _read_structure(document: Any, source: Source, collector: Collector, consent: Consent) -> None:

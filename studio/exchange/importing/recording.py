@@ -6,7 +6,8 @@ from urllib.parse import unquote, unquote_plus
 from studio.curl.command import Role
 from studio.curl.credentials import is_credential_name
 from studio.curl.parser import parse
-from studio.curl.writing import ShellName
+from studio.curl.writing import ShellName, quote
+from studio.exchange.importing.collecting import KEY_LENGTH
 from studio.exchange.importing.documents import text_of
 from studio.exchange.importing.draft import Draft, Input, Piece, escape, escape_url
 from studio.exchange.importing.errors import Unsupported
@@ -16,7 +17,7 @@ from studio.tools.definition import Definition, Schema
 
 COMPUTED_HEADERS = ("content-length", "connection", "accept-encoding", "transfer-encoding")
 
-_STAND_IN = re.compile(r"<.*>|\{.*\}|(your|insert|enter|replace)[\W_].*|x+|\*+|\.+|", re.IGNORECASE)
+_STAND_IN = re.compile(r"<.*>|\{+[\w-]*\}+|(your|insert|enter|replace)[\W_].*|x+|\*+|\.+|", re.IGNORECASE)
 
 
 class Recording:
@@ -28,9 +29,13 @@ class Recording:
         self.keys: dict[str, str] = {}
         self.secret_inputs: set[Input] = set()
         scheme, login, rest = re.findall(r"(?s)(.*?//)(?:([^/]*)@)?(.*)", server)[0]
-        self.server = str(scheme + rest).rstrip("/")
+        self.server, hidden = str(scheme + rest).rstrip("/"), ""
+        if "?" in self.server or parse(f"curl {quote(self.server)}").credentials:
+            # A value is shared with the workspace, so the key stays in the command, to be moved from there.
+            self.server, hidden = re.findall(r"(?s)(.*?//[^/?]*)(.*)", self.server)[0]
         self._api = names.claim(self.server, title)
         self.draft.start(self._api, self.server)
+        self.draft.url.append(escape_url("/" * hidden.startswith("?") + hidden))
         if login:
             user, _, password = map(unquote, login.partition(":"))
             self.draft.login([self.secret("USER", user)], [self.secret("PASSWORD", password)] if password else [])
@@ -50,28 +55,17 @@ class Recording:
 
     def definition(self, name: str, description: str) -> Definition:
         """An input that holds a key, or stands in a key's place, becomes a secret."""
-        inputs = self.draft.inputs
-        known = {found: value for found in inputs if (value := _value_of(found))}
-        written = {
-            found: value if found.place in ("header", "body") else escape(value) for found, value in known.items()
-        }
+        known = {found: _value_of(found) for found in self.draft.inputs}
+        written = {found: escape(value) if found.place == "query" else value for found, value in known.items() if value}
         command = parse(self.draft.text(written), values=self.draft.values)
-        placed = {
-            variable.name for variable in command.variables if variable.role is Role.SECRET and not variable.shell
-        }
+        placed = {found.name for found in command.variables if found.role is Role.SECRET and not found.shell}
+        keys = {found.value for found in command.credentials}
         secrets: dict[Input, Piece] = {}
         for found, called in self.draft.names().items():
-            value = known.get(found, "")
-            if (
-                found in self.secret_inputs
-                or called.upper() in placed
-                or any(
-                    credential.value in value or value in credential.value.split(":")
-                    for credential in command.credentials
-                    if value
-                )
-                or is_credential_name(found.label, in_query=found.place == "query")
-            ):
+            value = known[found]
+            named = called.upper() in placed or is_credential_name(found.label, in_query=found.place == "query")
+            holds = any(key == value or (len(key) >= KEY_LENGTH and key in value) for key in keys)
+            if (value or found.required) and (named or holds or found in self.secret_inputs):
                 secrets[found] = self.secret(found.label, value)
         return self.draft.definition(name, description, secrets)
 

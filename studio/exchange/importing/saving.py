@@ -1,10 +1,10 @@
 """Writes chosen operations into the workspace, without touching what the user has made or changed."""
 
 import json
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import Any
 
 from studio.calls.reply import Reply
 from studio.curl.command import Role
@@ -121,7 +121,7 @@ class _Saving:
                     workspace.set_value(name, value)
             standing = self._earlier.standing(operation)
             if standing is Standing.NEW:
-                definition = self._prepared(operation, None)
+                definition = self._prepared(operation, {})
                 name = free_name(definition.name, lambda name: slug(name) not in self._slugs, gap=" ")
                 self._slugs.add(slug(name))
                 new.append((operation, definition.but(name=name)))
@@ -140,7 +140,7 @@ class _Saving:
 
     def _update(self, operation: Operation, entry: Entry) -> None:
         assert entry.definition
-        fresh = self._prepared(operation, entry)
+        fresh = self._prepared(operation, entry.definition.imported or {})
         definition = entry.definition.but(**{key: getattr(fresh, key) for key in (*_DESCRIBED, "imported")})
         if definition == entry.definition:
             self._report.same += 1
@@ -150,40 +150,37 @@ class _Saving:
         except Conflict:
             self._report.edited.append(entry)
 
-    def _prepared(self, operation: Operation, entry: Entry | None) -> Definition:
-        """With its keys in the keyring, and a record of where it came from."""
-        definition, names = operation.definition, {}
-        if operation.keys:
-            command = read_command(definition, self._bench.workspace.values)
-            uses = tuple(uses_of(command))
-            for wish, key in operation.keys.items():
-                taken = {*operation.secrets, *names.values()} - {wish}
-                names[wish] = self._in_use(wish, entry, taken) or self._keep(wish, key, uses, taken)
-            secrets = (found for found in command.variables if found.role is Role.SECRET)
-            if spans := {
-                found.span: names[found.name] for found in secrets if names.get(found.name, found.name) != found.name
-            }:
-                definition = definition.but(curl=make_shell_variable(command, spans))
-        self._secrets |= dict.fromkeys(names.get(name, name) for name in operation.secrets)
-        earlier = entry.definition.imported if entry and entry.definition else None
-        bearer = (self._bearer or str((earlier or {}).get("bearer", ""))) * operation.lacks_auth
-        if bearer:
+    def _prepared(self, operation: Operation, earlier: Mapping[str, Any]) -> Definition:
+        """With its keys in the keyring, and a record of where it came from. `earlier` is the last such record."""
+        definition, renamed = self._with_keys(operation, earlier.get("secrets"))
+        self._secrets |= dict.fromkeys(renamed.get(name, name) for name in operation.secrets)
+        if bearer := (self._bearer or str(earlier.get("bearer", ""))) * operation.lacks_auth:
             first, mark, rest = definition.curl.partition(" \\\n")
             definition = definition.but(curl=f'{first} \\\n  -H "Authorization: Bearer ${bearer}"{mark}{rest}')
             self._secrets[bearer] = None
-        record: dict[str, object] = {
+        record = {
             "from": operation.origin,
             "read": _digest(operation.definition),
             "written": _digest(definition),
+            "values": dict(operation.values),
+            "secrets": renamed,
+            "bearer": bearer,
         }
-        record |= {"values": dict(operation.values), "bearer": bearer}
         return definition.but(imported={key: value for key, value in record.items() if value})
 
-    def _in_use(self, wish: str, entry: Entry | None, taken: set[str]) -> str | None:
-        """The secret that the tool has for that key. The user may have replaced its value since."""
-        own = [name for name in entry.tool.secrets if name not in taken] if entry and entry.tool else []
-        own.sort(key=lambda name: not re.fullmatch(rf"{wish}(_\d+)?", name))
-        return own[0] if own and self._bench.secrets.has(own[0]) else None
+    def _with_keys(self, operation: Operation, earlier: object) -> tuple[Definition, dict[str, str]]:
+        """Also the name that each of its keys got. One that was kept before stays: the user may have replaced it."""
+        if not operation.keys:
+            return operation.definition, {}
+        command = read_command(operation.definition, self._bench.workspace.values)
+        uses, names = tuple(uses_of(command)), dict[str, str]()
+        for wish, key in operation.keys.items():
+            before = str(earlier.get(wish, "")) if isinstance(earlier, dict) else ""
+            taken = {*operation.secrets, *names.values()} - {wish}
+            names[wish] = before if before and self._bench.secrets.has(before) else self._keep(wish, key, uses, taken)
+        secrets = (found for found in command.variables if found.role is Role.SECRET)
+        spans = {found.span: names[found.name] for found in secrets if names.get(found.name, found.name) != found.name}
+        return operation.definition.but(curl=make_shell_variable(command, spans)), names
 
     def _keep(self, wish: str, key: str, uses: tuple[Use, ...], taken: set[str]) -> str:
         if (key, uses) not in self._kept:

@@ -56,6 +56,8 @@ def _read(path: Path) -> tuple[str, bytes]:
             return path.absolute().as_uri(), _limited(str(path), [file.read(SIZE_LIMIT + 1)])
     except OSError as error:
         raise Unreadable(f"{path} cannot be read: {error.strerror}.") from error
+    except ValueError as error:
+        raise Unreadable(f"{str(path)!r} is not a valid path.") from error
 
 
 def _download(url: str, progress: Progress, redirects: bool) -> tuple[str, bytes]:

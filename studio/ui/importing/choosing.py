@@ -1,6 +1,6 @@
 """The page on which operations are searched, looked at and ticked."""
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit, QStackedWidget, QTreeView, QWidget
 
@@ -114,7 +114,7 @@ class ChoosePage(QWidget):
         view.setSelectionMode(QTreeView.SelectionMode.ExtendedSelection)
         view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         view.installEventFilter(self)
-        view.doubleClicked.connect(lambda index: index.column() and self.model.tick([self.model.shown[index.row()]]))
+        view.doubleClicked.connect(self._tick_row)
         header = view.header()
         header.setStretchLastSection(False)
         header.setSectionsMovable(False)
@@ -123,6 +123,10 @@ class ChoosePage(QWidget):
             header.setSectionResizeMode(section, QHeaderView.ResizeMode.Fixed)
             header.resizeSection(section, width)
         return view
+
+    def _tick_row(self, index: QModelIndex) -> None:
+        if index.column() != Column.METHOD:  # There, the box takes the clicks.
+            self.model.tick([self.model.shown[index.row()]])
 
     def _search(self, text: str) -> None:
         self.model.search(text)

@@ -145,7 +145,8 @@ class ImportDialog(QDialog):
         if fault:
             self.banner.say(fault, Tone.DANGER)
         self._update()
-        (self.start.page if page is self.start else page).setFocus()
+        shown_page: QWidget = self.start.page if page is self.start else page
+        shown_page.setFocus()
 
     def _update(self) -> None:
         page, chosen = self.pages.currentWidget(), self.choose.model.chosen

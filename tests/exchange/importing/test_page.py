@@ -77,3 +77,12 @@ def test_plain_text_is_split_where_each_command_ends(importer, commands):
 def test_an_unclosed_quote_spoils_only_its_own_command(importer):
     catalogue = importer.read("curl 'https://a.example/one\n\n# Tides\ncurl https://a.example/two")
     assert ([each.path for each in catalogue.operations], catalogue.skipped[0].what) == (["/two"], "Line 1")
+
+
+def test_commands_under_one_heading_are_named_by_their_urls(importer):
+    text = (
+        "# Calls\ncurl https://a.example/tides -d 'a <<b c'\ncurl https://a.example/ports\n# curl https://a.example/old"
+    )
+    catalogue = importer.read(text)
+    assert [each.definition.name for each in catalogue.operations] == ["A tides", "A ports"]
+    assert "commented out" in catalogue.skipped[0].reason

@@ -2,7 +2,6 @@ import base64
 
 import pytest
 
-from tests.support.api import Answer
 from tests.support.importing import parts_of
 from tests.support.local import files_holding
 
@@ -93,12 +92,19 @@ def auth(kind, **settings):
         ({"header": pairs(Authorization="Bearer {{thing}}")}, f"Bearer {KEY}"),
         ({"header": pairs(**{"X-Api-Key": KEY})}, f"'X-Api-Key', '{KEY}'"),
         ({"url": f"{{{{base}}}}/boats?api_key={KEY}", "description": f"Use {KEY}."}, f"?api_key={KEY}"),
+        ({"url": "{{hook}}"}, f"/in/{KEY}"),
+        ({"url": "{{whole}}"}, f"/in?token={KEY}"),
+        ({"header": pairs(Odd="{{hidden}}")}, f"'Odd', '{KEY}'"),
         ({"body": {"mode": "raw", "raw": '{"password": "{{thing}}"}'}}, f'"password": "{KEY}"'),
     ],
 )
 async def test_keys_become_secrets_that_are_still_sent(importer, api, private_home, request_part, sent):
-    entry = importer.one(collection(api, request_part, {"thing": KEY}))
-    api.script(Answer(json={}))
+    document = collection(api, request_part, {"thing": KEY, "hook": "{{host}}/in/{{hidden}}"})
+    document["variable"] += [
+        *pairs(whole=f"{api.url}/in?token={KEY}"),
+        {"key": "hidden", "value": KEY, "type": "secret"},
+    ]
+    entry = importer.one(document)
     await importer.call(entry)
     assert sent in repr(api.last)
     assert files_holding(private_home, KEY) == []

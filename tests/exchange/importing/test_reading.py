@@ -58,6 +58,8 @@ def test_a_file_as_people_save_it_reads_the_same(importer, write, encoding):
         ("Dear reader, curl is a program.", "is not OpenAPI 3, Swagger 2"),
         ({"name": "package"}, "is not OpenAPI 3, Swagger 2"),
         ("<!DOCTYPE html><title>Docs</title>", "is a web page"),
+        ("openapi: 3.0.0\ninfo:\n\ttitle: a", "line 3: .* no tab"),
+        ('// Mine\n{"item": []}', "line 1: this is not valid JSON"),
         ({"swagger": "1.2"}, "version 1.2"),
         ({"requests": []}, "Export it again as version 2.1"),
         ({"openapi": "3.1.0", "paths": "none"}, '"paths" must be an object'),
@@ -67,6 +69,12 @@ def test_a_file_as_people_save_it_reads_the_same(importer, write, encoding):
 def test_other_files_are_refused_with_the_cause(importer, content, message):
     with pytest.raises(Unreadable, match=message):
         importer.read(content)
+
+
+def test_a_fence_around_a_description_or_inside_it_makes_no_page(importer):
+    text = yaml.safe_dump(DESCRIPTION | {"info": {"description": "```\ncurl https://a.example/b\n```"}})
+    for content in (text, f"```json\n{json.dumps(DESCRIPTION)}\n```\n"):
+        assert [operation.path for operation in importer.read(content).operations] == ["/boats/{id}"]
 
 
 def test_the_size_limit_holds_for_a_file_and_for_a_compressed_download(bench, api, tmp_path):

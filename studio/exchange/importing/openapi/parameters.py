@@ -65,7 +65,8 @@ class Parameter:
                 f"The {self.place} parameter {self.name} has the style {self.style}, which is not for it."
             )
         if self.style == "deepObject":
-            return [[f"{escape(self.name)}=", found]]
+            plain_list = kind(found.schema) == "array" and not _shape(found.schema["items"])
+            return [[escape(self.name + "[]" * plain_list) + "=", found]]
         if shape == "object" and self.explode:
             return self._exploded(found)
         if shape and not self.explode:

@@ -56,7 +56,8 @@ class Schemas:
         schema = self.flat(node)
         options = [self.flat(option) for option in _options(schema)]
         forms = [_both(schema, option) for option in options if kind(option) in ("object", None)] or [schema]
-        if any(_options(option) for option in options) or any(_is_open(form) for form in forms):
+        nested = any(_options(option) not in ([], _options(schema)) for option in options)
+        if nested or any(_is_open(form) for form in forms):
             return {}
         found: dict[str, list[Node]] = {}
         for form in forms:
@@ -113,7 +114,9 @@ class Schemas:
         if isinstance(others := schema.get("additionalProperties"), dict) and others:
             parts["additionalProperties"] = self._convert(others, depth, within)
         # oneOf becomes anyOf: alternatives that were cut, or that a discriminator told apart, may overlap.
-        options = [self._convert(option, depth, within) for option in _options(schema)]
+        # One that builds on its parent inherits the parent's alternatives, and is not offered them again.
+        inherited = within.count(id(_options(schema))) > 1
+        options = [self._convert(option, depth, within) for option in _options(schema) if not inherited]
         if options and all(option.keys() - {"description"} for option in options):
             parts["anyOf"] = [option for index, option in enumerate(options) if option not in options[:index]]
         return parts
@@ -209,14 +212,14 @@ def _simplified(schema: Schema) -> Schema:
     rest = {key: value for key, value in schema.items() if key != "anyOf"}
     options = [option for option in schema.get("anyOf", []) if option.get("type") != "null"]
     if len(options) == 1 and not ("properties" in rest and "properties" in options[0]):
-        only = options[0] | rest
+        only: Schema = options[0] | rest
         if len(schema["anyOf"]) > 1 and isinstance(only.get("type"), str):
             only["type"] = [only["type"], "null"]
             only |= {"enum": [*only["enum"], None]} if "enum" in only else {}
         return only
     if options and all(option.get("type") == "string" and "enum" in option for option in options):
         words = dict.fromkeys(word for option in options for word in option["enum"])
-        return options[0] | {"enum": list(words)} | rest
+        return {**options[0], "enum": list(words), **rest}
     return schema
 
 

@@ -4,14 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from urllib.parse import unquote
 
+from studio.curl.credentials import is_credential_header
 from studio.exchange.importing.catalogue import Operation, Sample
 from studio.exchange.importing.collecting import Collector
 from studio.exchange.importing.documents import Node, elements, members, objects, text_of
 from studio.exchange.importing.draft import Input
 from studio.exchange.importing.errors import Unsupported
 from studio.exchange.importing.media import MULTIPART, essence_of
-from studio.exchange.importing.names import NO_SERVER, short_title, title_of_id
+from studio.exchange.importing.names import NO_SERVER, ascii_name, short_title, title_of_id
 from studio.exchange.importing.postman.auth import add_auth
 from studio.exchange.importing.postman.bodies import add_body
 from studio.exchange.importing.postman.variables import (
@@ -24,6 +26,7 @@ from studio.exchange.importing.postman.variables import (
 )
 from studio.exchange.importing.progress import track
 from studio.exchange.importing.recording import COMPUTED_HEADERS, Recording
+from studio.local.state import fingerprint
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +97,7 @@ def _operation(item: Node, scope: _Scope, collector: Collector) -> Operation:
     description = description_of(request) or description_of(item) or name
     return Operation(
         recording.definition(name or title_of_id(f"{draft.method} {path}"), description),
-        origin=" / ".join([collector.catalogue.title, *scope.names[1:-1], name]),
+        origin=f"{recording.server} {fingerprint(repr([collector.catalogue.title, path, *scope.names]))[:8]}",
         labels=scope.names[1:-1],
         values=draft.values,
         keys=recording.keys,
@@ -131,12 +134,14 @@ def _start(method: str, start: str, variables: Variables, collector: Collector) 
     server, title = variables.resolve(start).strip(), collector.catalogue.title
     if unset := VARIABLE.findall(server):
         # The path keeps the servers of different variables apart.
-        return Recording(
-            method, f"{NO_SERVER}/{title_of_id(unset[0]).lower().replace(' ', '-')}", title, collector.names
-        )
-    if "?" in server:
-        raise Unsupported("A variable holds its whole URL, query and all. Put the query in the request.")
-    return Recording(method, server if "://" in server else f"http://{server}", title, collector.names)
+        server = f"{NO_SERVER}/{ascii_name(unset[0]).lower()}"
+    server = server if "://" in server else f"http://{server}"
+    # Of a secret address, such as a webhook's, the key is the last part.
+    keyed = variables.holds_secret(start) and not unset and re.fullmatch(r"(.*//[^?]*)/([^/?]+)", server)
+    recording = Recording(method, keyed[1] if keyed else server, title, collector.names)
+    if keyed:
+        recording.draft.url += ["/", recording.secret("PATH_KEY", unquote(keyed[2]))]
+    return recording
 
 
 def _add_path(recording: Recording, path: str, described_in: dict[str, Node], variables: Variables) -> None:
@@ -190,7 +195,7 @@ def _add_headers(recording: Recording, given: object, variables: Variables) -> s
         if header.get("disabled") or name.lower() in left_out or essence_of(value) == MULTIPART:
             continue
         if kind := named_type(value):
-            draft.header(name, Input(name, "header", described({"type": kind}, header), required=False))
+            draft.header(name, Input(name, "header", described({"type": kind}, header), is_credential_header(name)))
         else:
             draft.header(name, *variables.pieces(value, "header"))
     return media_type

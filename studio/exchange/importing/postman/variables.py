@@ -9,7 +9,7 @@ from studio.exchange.importing.draft import Input, Piece, any_value, escape_url
 from studio.exchange.importing.errors import Unsupported
 from studio.tools.definition import Schema
 
-VARIABLE = re.compile(r"\{\{\s*([^{}\s][^{}]*?)\s*\}\}")
+VARIABLE = re.compile(r"\{\{ ?([^{}\s][^{}]{0,200}?) ?\}\}")
 NESTING_LIMIT = 10
 LENGTH_LIMIT = 2**20
 
@@ -50,7 +50,14 @@ class Variables:
 
     @property
     def marked_secret(self) -> set[Input]:
-        return {found for name, found in self._inputs.items() if self._nodes.get(name, {}).get("type") == "secret"}
+        return {found for name, found in self._inputs.items() if self.holds_secret(f"{{{{{name}}}}}")}
+
+    def holds_secret(self, text: str) -> bool:
+        """Whether it uses a variable of type secret, itself or through others."""
+        names = set(VARIABLE.findall(text))
+        for _ in range(NESTING_LIMIT):
+            names |= {inner for name in names for inner in VARIABLE.findall(self._given(name))}
+        return any(self._nodes.get(name, {}).get("type") == "secret" for name in names)
 
     def resolve(self, text: str) -> str:
         """With every variable that has a value replaced by it."""

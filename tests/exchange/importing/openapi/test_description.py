@@ -176,3 +176,11 @@ def test_what_cannot_be_imported_is_listed_and_stops_nothing_else(importer):
         "POST /mail": "Its body is multipart/related; of multipart bodies, only multipart/form-data is imported.",
         "Webhook arrived": "The API sends this request; there is nothing to call.",
     }
+
+
+def test_kinds_that_build_on_their_parent_are_one_set_of_inputs(importer):
+    kinds = {name: {"allOf": [ref("Boat"), {"properties": {name: {"type": "integer"}}}]} for name in ("sail", "motor")}
+    boat = {"properties": {"name": {"type": "string"}}, "oneOf": [ref("sail"), ref("motor")]}
+    paths = {"/": {"post": {"requestBody": {"content": {"application/json": {"schema": ref("Boat")}}}}}}
+    entry = importer.one(described(SERVER, paths, components={"schemas": {"Boat": boat, **kinds}}))
+    assert list(entry.definition.input_schema["properties"]) == ["name", "sail", "motor"]

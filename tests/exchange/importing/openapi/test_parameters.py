@@ -59,6 +59,7 @@ async def test_path_styles(importer, api, style, explode, shape, expected):
         ({"style": "spaceDelimited"}, "object", [("color", "R 1 G 2")]),
         ({"style": "pipeDelimited"}, "list", [("color", "blue|a,b")]),
         ({"style": "pipeDelimited", "explode": True}, "list", [("color", "blue"), ("color", "a,b")]),
+        ({"style": "deepObject", "explode": True}, "list", [("color[]", "blue"), ("color[]", "a,b")]),
         ({"style": "deepObject", "explode": True}, "object", [("color[R]", "1"), ("color[G]", "2")]),
         ({"content": {"application/json": {"schema": SCHEMAS["object"]}}}, "object", [("color", '{"R":1,"G":2}')]),
     ],
