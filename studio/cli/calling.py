@@ -23,7 +23,7 @@ app = typer.Typer()
 @app.command()
 def call(
     tool: ToolArgument,
-    pairs: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...", help="The arguments.")] = None,
+    pairs: Annotated[list[str] | None, typer.Argument(metavar="KEY=VALUE", help="The arguments.")] = None,
     args: Annotated[str | None, typer.Option(metavar="JSON", help="The arguments as an object; - reads stdin.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the request, masked, and send nothing.")] = False,

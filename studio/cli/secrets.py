@@ -93,7 +93,10 @@ def list_secrets(workspace: WorkspaceOption = None) -> None:
 
 @app.command("delete")
 def delete_secret(name: Name, origins: Origins = None, workspace: WorkspaceOption = None) -> None:
-    """Remove a secret from the keyring; with --origin, only this workspace's permission to send it there."""
+    """Remove a secret, or one of its permissions.
+
+    With --origin, only this workspace's permission to send it there is removed.
+    """
     from studio.local.uses import read_origin
 
     with opened(workspace, create=True) as bench:
@@ -113,7 +116,7 @@ def allow_file(
     revoke: Annotated[bool, typer.Option("--revoke", help="Take the permission back.")] = False,
     workspace: WorkspaceOption = None,
 ) -> None:
-    """Let this workspace read a certificate or key file, for --cacert, --cert or --key."""
+    """Let this workspace read a certificate or key file."""
     from studio.calls.permissions import FileUse
     from studio.local.errors import NotFound
 

@@ -48,7 +48,7 @@ def add(
             tell(move.notice if move.lasting else f"{move.notice} It was NOT saved: keep your own copy.")
         for secret in tool.secrets:
             keep = " --keep" * bench.secrets.has(secret)
-            tell(f"The tool uses the secret {secret}. To let it: curlsmith secret set {secret}{keep}")
+            tell(f"The tool uses the secret {secret}. To allow that, run: curlsmith secret set {secret}{keep}")
         print(saved.entry.path)
 
 

@@ -12,7 +12,7 @@ app = typer.Typer()
 
 @app.command("open")
 def open_studio(
-    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="The workspace.", file_okay=False)] = None,
+    folder: Annotated[Path | None, typer.Argument(metavar="DIR", help="The workspace.", file_okay=False)] = None,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Open the studio."""

@@ -4,7 +4,8 @@ import json
 import logging
 import threading
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -94,7 +95,7 @@ class History:
             " WHERE id > ? AND workspace = ? ORDER BY id DESC LIMIT ?",
             *(after, bytes(workspace), limit),
         )
-        return [Call(*row[:5], bool(row[5]), *row[6:]) for row in reversed(rows)]  # type: ignore[call-arg, arg-type]
+        return [replace(call, failed=bool(call.failed)) for call in starmap(Call, reversed(rows))]
 
     def details(self, call: int) -> Details | None:
         """None once the call has been dropped."""

@@ -61,7 +61,9 @@ class Keys:
         moves: dict[str, Move] = {}
         for found in self.typed(command):
             if found.value not in moves:
-                moves[found.value] = self.keep(found.name, found.value, uses_of(command), _taken(definition, command))
+                moves[found.value] = self.keep(
+                    found.name, found.value, uses_of(command), self._taken(definition, command)
+                )
         if not moves:
             return Moved(definition)
         names = {value: move.name for value, move in moves.items()}
@@ -76,7 +78,7 @@ class Keys:
         names = self.seen()
         for found in self.typed(command):
             if found.value not in names:
-                names[found.value] = self._free_name(found.name, {*_taken(definition, command), *names.values()})
+                names[found.value] = self._free_name(found.name, {*self._taken(definition, command), *names.values()})
         return definition.but(curl=_with_names(command, names))
 
     def keep(self, name: str, value: str, uses: Iterable[Use] = (), taken: Collection[str] = ()) -> Move:
@@ -100,6 +102,13 @@ class Keys:
             self._store.delete(move.name)
         return restored
 
+    def _taken(self, definition: Definition, command: Command) -> set[str]:
+        """Other tools' secrets count even while they are not set, since they may stand for another account's key."""
+        others = [
+            tool for tool in self._workspace.tools() if definition.id is None or tool.definition.id != definition.id
+        ]
+        return {*definition.literal, *command.names(Role.SECRET), *(name for tool in others for name in tool.secrets)}
+
     def _dismissed(self, value: str) -> bool:
         return bool(self._state.read("SELECT 1 FROM not_secrets WHERE digest = ?", fingerprint(value)))
 
@@ -120,10 +129,6 @@ class Keys:
         return next(
             name for name in names if not (name in taken or name in self._workspace.values or self._secrets.has(name))
         )
-
-
-def _taken(definition: Definition, command: Command) -> set[str]:
-    return {*definition.literal, *command.names(Role.SECRET)}
 
 
 def _with_names(command: Command, names: Mapping[str, str]) -> str:

@@ -76,7 +76,7 @@ class WorkspaceSecrets:
             command = tool.command
             if tool.template.origin is None and isinstance(secret, str):
                 command = read_command(tool.definition, ChainMap({name: secret}, self._workspace.values))  # type: ignore[arg-type]
-            found += uses_of(command)
+            found += [Use(self._lasting(use.origin), use.route) for use in uses_of(command)]
         return list(dict.fromkeys(found))
 
     def uses_at(self, name: str, origin: str) -> list[Use]:

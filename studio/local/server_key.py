@@ -30,6 +30,7 @@ class ServerKeys:
     def __init__(self, state: State, vault: Vault) -> None:
         self._state, self._vault = state, vault
         self._passing: ServerKey | None = None
+        self._read_at: list[object] = []
 
     def read(self) -> ServerKey:
         """The key, which the first use generates."""
@@ -37,9 +38,11 @@ class ServerKeys:
             return ServerKey(value, from_environment=True)
         with self._state.lock(ENTRY):
             try:
-                return self._passing or ServerKey(self._vault.read(ENTRY) or self._generate())
+                key = self._passing or ServerKey(self._vault.read(ENTRY) or self._generate())
             except KeyringUnavailable as error:
-                return self._for_this_run(error)
+                key = self._for_this_run(error)
+            self._read_at = self._state.read(ROTATIONS)
+            return key
 
     def rotate(self) -> ServerKey:
         """Replace the key. Servers that `follow` it end what the old one opened."""
@@ -52,16 +55,15 @@ class ServerKeys:
                 return self._for_this_run(error)
 
     async def follow(self, on_change: Callable[[str], None]) -> None:
-        """Give each new key to `on_change`, whichever process made it, until cancelled."""
+        """Give `on_change` each key that any process has made since the last `read`, until cancelled."""
         if os.environ.get(VARIABLE):
             await asyncio.Event().wait()
-        seen, key = self._state.read(ROTATIONS), await asyncio.to_thread(self.read)
+        seen = self._read_at
         while True:
             await asyncio.sleep(POLL_SECONDS)
             if (latest := self._state.read(ROTATIONS)) != seen:
-                seen, old, key = latest, key, await asyncio.to_thread(self.read)
-                if key != old:
-                    on_change(key.value)
+                seen = latest
+                on_change((await asyncio.to_thread(self.read)).value)
 
     def _generate(self) -> str:
         value = _new_value()

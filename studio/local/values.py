@@ -7,6 +7,8 @@ from typing import Any
 
 from studio.local.errors import LocalError
 from studio.local.files import write_whole
+from studio.tools.json_source import read_json
+from studio.tools.problems import DefinitionError
 
 FILE_NAME = "workspace.json"
 FORMAT = 1
@@ -39,30 +41,26 @@ def read_values(path: Path) -> dict[str, str]:
 
 def write_values(path: Path, values: dict[str, str]) -> None:
     document = {"format": FORMAT, **_document(path), "values": values}
-    write_whole(path, (json.dumps(document, indent=2, ensure_ascii=False) + "\n").encode(errors="backslashreplace"))
+    try:
+        write_whole(path, (json.dumps(document, indent=2, ensure_ascii=False) + "\n").encode())
+    except UnicodeEncodeError as error:
+        raise LocalError("The value is not UTF-8 text.") from error
 
 
 def _document(path: Path, **number_readers: Any) -> dict[str, Any]:
     try:
-        document = json.loads(path.read_bytes(), object_pairs_hook=_distinct, **number_readers)
+        data = path.read_bytes()
+        text = data.decode(json.detect_encoding(data))
+        read_json(text)  # For its messages, which name the line and the cause.
     except FileNotFoundError:
         return {}
-    except json.JSONDecodeError as error:
-        raise LocalError(f"{path.name}: line {error.lineno}: this is not valid JSON: {error.msg}.") from error
     except UnicodeDecodeError as error:
         raise LocalError(f"{path.name}: this is not UTF-8 text. Save it as UTF-8.") from error
-    except (OSError, ValueError, RecursionError) as error:
+    except (OSError, DefinitionError) as error:
         raise LocalError(f"{path.name}: {error}") from error
+    document = json.loads(text, **number_readers)
     if not isinstance(document, dict):
         raise LocalError(f'{path.name}: it must hold an object, such as {{"values": {{}}}}.')
     if (found := str(document.get("format", FORMAT))) != str(FORMAT):
         raise LocalError(f"{path.name}: its format is {found}, and this Curlsmith reads {FORMAT}. Get a newer one.")
     return document
-
-
-def _distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    members: dict[str, Any] = {}
-    for name, value in pairs:
-        if members.setdefault(name, value) != value:
-            raise ValueError(f'"{name}" is given twice, with different values.')
-    return members

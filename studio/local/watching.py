@@ -21,20 +21,16 @@ async def follow(root: Path, refresh: Callable[[], object]) -> None:
     """Call `refresh`, in a thread, after each change. Runs until cancelled."""
     stop = threading.Event()
     try:
-        await asyncio.to_thread(_follow, root, refresh, stop)
+        while True:
+            try:
+                if await asyncio.to_thread(_watch_round, root, refresh, stop):
+                    continue
+                await asyncio.to_thread(refresh)
+            except LocalError as error:
+                log.debug("%s", error)
+            await asyncio.sleep(RETRY_SECONDS)
     finally:
         stop.set()
-
-
-def _follow(root: Path, refresh: Callable[[], object], stop: threading.Event) -> None:
-    while not stop.is_set():
-        try:
-            if not _watch_round(root, refresh, stop):
-                refresh()
-                stop.wait(RETRY_SECONDS)
-        except LocalError as error:
-            log.debug("%s", error)
-            stop.wait(RETRY_SECONDS)
 
 
 def _watch_round(root: Path, refresh: Callable[[], object], stop: threading.Event) -> bool:

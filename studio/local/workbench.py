@@ -42,11 +42,3 @@ class Workbench:
         entry = self.workspace.create(moved.definition)
         self.drafts.forget(entry.key)  # What a deleted tool left under that name.
         return Saved(entry, moved.moves)
-
-    def save(self, entry: Entry, definition: Definition, overwrite: bool = False) -> Saved:
-        """Move its typed keys to the keyring, replace the file, and drop the draft."""
-        moved = self.keys.move(definition)
-        saved = self.workspace.save(entry, moved.definition, overwrite)
-        self.drafts.discard(entry.key)
-        self.drafts.rename(entry.key, saved.key)
-        return Saved(saved, moved.moves)

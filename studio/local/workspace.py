@@ -106,7 +106,7 @@ class Workspace:
             current = next((found for found in self.entries if found.path == path), None)
             if current and current.definition is None:
                 raise LocalError(f"{current.fault}\nThe file was left as it is. Mend or delete it, and save again.")
-            if current and current.definition == definition:
+            if current and current.definition and write_definition(current.definition) == write_definition(definition):
                 return current
             if not overwrite and not (current and current.definition == entry.definition):
                 raise Conflict(f"{entry.key} was {'changed' if current else 'removed'} outside Curlsmith.")

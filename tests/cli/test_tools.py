@@ -59,6 +59,7 @@ def test_add_without_a_keyring_says_how_to_supply_the_key(curlsmith, api, privat
     assert variable in curlsmith("call", "ask").err
     assert curlsmith("call", "ask", env={variable: KEY}).status == 0
     assert api.last.header("X-Api-Key") == KEY
+    assert f"{variable}_2" in curlsmith("add", "Other", input=f"curl {api.url} -H 'X-Api-Key: {KEY[::-1]}'").err
 
 
 def test_list_reports_a_broken_file_and_lists_the_rest(curlsmith, bench):

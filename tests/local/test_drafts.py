@@ -10,7 +10,7 @@ KEY = "k8Zq4Lw9Xr2Tn7Vb"
 TIDES = Definition(name="Tides", curl="curl https://api.example.com/{port} \\\n  -L")
 
 
-def test_a_draft_outlasts_the_process_and_ends_with_a_save(bench):
+def test_a_draft_outlasts_the_process(bench):
     entry = bench.create(TIDES).entry
     edit = entry.definition.but(name="", description="Half done")
     bench.drafts.save(entry.key, edit, entry)
@@ -18,7 +18,7 @@ def test_a_draft_outlasts_the_process_and_ends_with_a_save(bench):
     with Machine() as later:
         [draft] = later.open(bench.workspace.root).drafts.all()
     assert (draft.key, draft.definition, draft.base) == (entry.key, edit, entry.digest)
-    bench.save(entry, edit.but(name="Tides"))
+    bench.drafts.discard(entry.key)
     assert bench.drafts.load(entry.key) is None
 
 
@@ -64,7 +64,8 @@ def test_the_form_is_remembered_without_credentials(bench):
 def test_the_last_reply_follows_a_rename_and_does_not_pass_to_a_new_tool(bench):
     entry, reply = bench.create(TIDES).entry, Reply(200, "OK", (("A", "é"),), b"\n\xff\n")
     bench.drafts.save_reply(entry.key, reply)
-    renamed = bench.save(entry, entry.definition.but(name="Water")).entry
+    renamed = bench.workspace.save(entry, entry.definition.but(name="Water"))
+    bench.drafts.rename(entry.key, renamed.key)
     assert (bench.drafts.reply(entry.key), bench.drafts.reply(renamed.key)) == (None, reply)
     bench.workspace.delete(renamed)
     assert bench.drafts.reply(bench.create(TIDES.but(name="Water")).entry.key) is None

@@ -96,10 +96,9 @@ def test_processes_that_start_together_agree_on_the_state_and_the_server_key(rea
 
 async def test_a_rotated_server_key_reaches_other_processes(real_keyring, machine):
     old, heard = machine.server_key.read(), []
-    following = asyncio.create_task(machine.server_key.follow(heard.append))
-    await asyncio.sleep(0)
     with Machine() as other:
         new = other.server_key.rotate()
+    following = asyncio.create_task(machine.server_key.follow(heard.append))
     await until(lambda: heard)
     following.cancel()
     assert heard == [new.value] != [old.value]

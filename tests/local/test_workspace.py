@@ -44,6 +44,12 @@ def test_the_file_follows_the_name_and_keeps_unknown_keys(workspace):
     assert json.loads(saved.data)["owner"] == "harbour office"
 
 
+def test_false_in_place_of_zero_is_saved(workspace):
+    write(workspace, "tides", note=0)
+    [entry] = workspace.entries
+    assert json.loads(workspace.save(entry, entry.definition.but(note=False)).data)["note"] is False
+
+
 def test_a_change_from_outside_is_not_overwritten_unasked(workspace):
     entry = workspace.create(TIDES)
     write(workspace, "tides", description="theirs")
