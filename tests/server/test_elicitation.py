@@ -27,6 +27,15 @@ async def test_the_user_sees_the_masked_request_and_only_a_yes_sends_it(served, 
     assert len(records) == 3
 
 
+async def test_a_long_request_is_shown_cut_and_says_so(served, api):
+    served.toolbox.replace([tool_of(f"curl {api.url} --data-raw '{{text}}'", ask_first=True)])
+    questions = []
+    async with served.connect("sessionless", elicitation_callback=answering("accept", questions)) as client:
+        await client.call_tool("test", {"text": "a" * 50_000})
+    assert len(questions[0]) < 21_000 and questions[0].endswith("more characters")
+    assert len(api.last.body) == 50_000
+
+
 async def test_a_client_that_cannot_ask_is_refused(served, way, api):
     async with served.connect(way) as client:
         result = await client.call_tool("wipe")
