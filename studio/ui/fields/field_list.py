@@ -1,0 +1,201 @@
+"""The output fields and failure paths, edited in place."""
+
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QMenu, QScrollArea, QWidget
+
+from studio.output.fields import OutputField
+from studio.output.picking import field_name
+from studio.ui.document import Change, Document
+from studio.ui.fields import edits, transform_menu
+from studio.ui.fields.edits import Address, Fields
+from studio.ui.fields.faults import output_faults, place_of, same_output
+from studio.ui.fields.rows import FailureRow, FieldRow, Heads
+from studio.ui.reply.source import Source
+from studio.ui.theme import GAP, TIGHT
+from studio.ui.widgets.layout import STRETCH, column
+
+
+class FieldList(QScrollArea):
+    def __init__(self, document: Document, source: Source, empty: QWidget) -> None:
+        """`empty` stands in the place of the fields while there are none."""
+        super().__init__(widgetResizable=True)
+        self._document, self._source, self._empty = document, source, empty
+        self.rows: list[FieldRow] = []
+        self.failures: list[FailureRow] = []
+        self._dragged: Address | None = None
+        self._heads, self._row_box, self._failure_box = Heads(), column(gap=0), column(gap=0)
+        content = QWidget()
+        parts = self._heads, self._row_box, empty, self._failure_box
+        content.setLayout(column(*parts, STRETCH, gap=0, margins=(TIGHT, TIGHT + 2, GAP, TIGHT)))
+        self.setWidget(content)
+        self.setAccessibleName("Output fields")
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.tab_after: QWidget = self
+        document.changed.connect(self._follow)
+        document.result_changed.connect(self._show)
+        self._show()
+
+    def add_field(self) -> None:
+        """One whose path is to be typed."""
+        self._write("Add field", [*self._fields, _blank(self._fields)])
+        self.rows[-1].path.setFocus()
+
+    def add_failure(self) -> None:
+        self._write_failures([*(self._document.definition.error_when or []), "error"])
+        self.failures[-1].path.setFocus()
+        self.failures[-1].path.selectAll()
+
+    @property
+    def _fields(self) -> Fields:
+        return self._document.definition.output_fields
+
+    def _follow(self, change: Change) -> None:
+        if same_output(change.before, self._document.definition):
+            return
+        self._show()
+        before = {(address, field.path) for address, field in edits.flattened(change.before.output_fields)}
+        if len(self.rows) > len(before) > 0:
+            added = next(row for row in reversed(self.rows) if (row.address, row.path.text()) not in before)
+            self._scroll_to(added)
+        elif len(self.failures) > len(change.before.error_when or ()):
+            self._scroll_to(self.failures[-1])
+
+    def _scroll_to(self, row: QWidget) -> None:
+        """Once the new row has been laid out."""
+        QTimer.singleShot(10, row, lambda: self.ensureWidgetVisible(row, 0, TIGHT))
+
+    def _show(self) -> None:
+        definition = self._document.definition
+        listed, paths = list(edits.flattened(self._fields)), definition.error_when or []
+        self._resize(len(listed), len(paths))
+        faults = output_faults(definition)
+        for row, (address, field) in zip(self.rows, listed, strict=True):
+            own = {str(where[-1]): fault for where, fault in faults.items() if where[:-1] == place_of(address)}
+            row.show_field(address, field, own, self._warning(address))
+        for position, (failure, path) in enumerate(zip(self.failures, paths, strict=True)):
+            failure.show_path(path, faults.get(("error_when", position), ""))
+        self._heads.setVisible(bool(listed))
+        self._empty.setVisible(not listed)
+
+    def _warning(self, address: Address) -> str:
+        names, result = tuple(field.name for field in edits.lineage(self._fields, address)), self._document.result
+        return "Not found in this reply." if result and result.found.get(names, "") is None else ""
+
+    def _resize(self, fields: int, failures: int) -> None:
+        grows = fields > len(self.rows) or failures > len(self.failures)
+        while len(self.rows) < fields:
+            self.rows.append(self._new_row())
+            self._row_box.addWidget(self.rows[-1])
+        while len(self.failures) < failures:
+            self.failures.append(self._new_failure(len(self.failures)))
+            self._failure_box.addWidget(self.failures[-1])
+        for spare in (*self.rows[fields:], *self.failures[failures:]):
+            spare.hide()
+            spare.deleteLater()
+        del self.rows[fields:], self.failures[failures:]
+        if grows:
+            self.order_tabs()
+
+    def order_tabs(self) -> None:
+        """Qt puts new widgets at the end of the window's order; these belong where the list is."""
+        lines: list[FieldRow | FailureRow] = [*self.rows, *self.failures]
+        for first, second in pairwise([self.tab_after, *(control for line in lines for control in line.controls)]):
+            self.setTabOrder(first, second)
+
+    def _new_row(self) -> FieldRow:
+        row = FieldRow()
+        row.name.textEdited.connect(lambda text: self._type(row, "Rename field", name=text))
+        row.path.textEdited.connect(lambda text: self._type(row, "Edit path", path=text))
+        row.default.textEdited.connect(lambda text: self._type(row, "Edit default", default=edits.read_default(text)))
+        for signal in (row.name.entered, row.path.entered, row.default.entered, row.path.textEdited):
+            signal.connect(lambda *_: self._document.revealed.emit(edits.alone(self._fields, row.address)))
+        row.star.clicked.connect(lambda: self._toggle_primary(row.address[0]))
+        row.remove.clicked.connect(lambda: self._write("Remove field", edits.removed(self._fields, row.address)))
+        row.transform.menu().aboutToShow.connect(partial(self._offer_transforms, row))
+        row.grip.clicked.connect(lambda: self._offer_more(row))
+        row.grip.dragged.connect(partial(self._drag, row))
+        row.grip.dropped.connect(partial(setattr, self, "_dragged", None))
+        row.shifted.connect(partial(self._shift, row))
+        row.stepped.connect(partial(self._step, row))
+        return row
+
+    def _new_failure(self, position: int) -> FailureRow:
+        def put(*path: str) -> None:
+            paths = self._document.definition.error_when or []
+            self._write_failures([*paths[:position], *path, *paths[position + 1 :]], merge=bool(path))
+
+        row = FailureRow()
+        row.path.textEdited.connect(lambda text: put(text))
+        row.path.entered.connect(lambda: self._document.revealed.emit(OutputField(name="", path=row.path.text())))
+        row.remove.clicked.connect(lambda: put())
+        return row
+
+    def _write(self, label: str, fields: Fields, by: object = None, *, merge: bool = False) -> None:
+        self._document.edit(label, by or self, merge=merge, output_fields=fields)
+
+    def _write_failures(self, paths: list[str], *, merge: bool = False) -> None:
+        self._document.edit("Change what means failure", self, merge=merge, error_when=paths or None)
+
+    def _type(self, row: FieldRow, label: str, **changes: Any) -> None:
+        self._write(label, edits.changed(self._fields, row.address, **changes), row, merge=True)
+
+    def _toggle_primary(self, position: int) -> None:
+        primary = None if self._fields[position].primary else position
+        self._write("Change the primary field", edits.with_primary(self._fields, primary))
+
+    def _offer_transforms(self, row: FieldRow) -> None:
+        def choose(transform: str | None) -> None:
+            self._write("Change transform", edits.changed(self._fields, row.address, transform=transform))
+
+        value = transform_menu.found_value(self._fields, row.address, self._source)
+        transform_menu.fill(row.transform.menu(), edits.lineage(self._fields, row.address)[-1], value, choose)
+
+    def _offer_more(self, row: FieldRow) -> None:
+        menu, address = QMenu(row), row.address
+        for title, step in (("Move up\tAlt+Up", -1), ("Move down\tAlt+Down", 1)):
+            menu.addAction(title, partial(self._shift, row, step)).setEnabled(self._can_move(address, step))
+        if members := edits.lineage(self._fields, address)[-1].fields:
+            longer = edits.changed(self._fields, address, fields=[*members, _blank(members)])
+            menu.addAction("Add a member", partial(self._write, "Add member", longer))
+        menu.addAction("Remove", row.remove.click)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.popup(row.grip.mapToGlobal(row.grip.rect().bottomLeft()))
+
+    def _can_move(self, address: Address, step: int) -> bool:
+        return any(row.address == (*address[:-1], address[-1] + step) for row in self.rows)
+
+    def _shift(self, row: FieldRow, step: int) -> None:
+        address = row.address
+        if self._can_move(address, step):
+            self._write("Move field", edits.moved(self._fields, address, address[-1] + step))
+            _pass_focus(row, next(each for each in self.rows if each.address == (*address[:-1], address[-1] + step)))
+
+    def _step(self, row: FieldRow, step: int) -> None:
+        if 0 <= (position := self.rows.index(row) + step) < len(self.rows):
+            _pass_focus(row, self.rows[position])
+            self.ensureWidgetVisible(self.rows[position], 0, TIGHT)
+
+    def _drag(self, gripped: FieldRow, point: QPoint) -> None:
+        address = self._dragged = self._dragged or gripped.address
+        for row in self.rows:
+            is_sibling = row.address[:-1] == address[:-1] and row.address != address
+            if is_sibling and 0 <= row.mapFromGlobal(point).y() < row.name.height():
+                self._dragged = row.address
+                self._write("Move field", edits.moved(self._fields, address, row.address[-1]), merge=True)
+                return
+
+
+def _blank(siblings: Fields) -> OutputField:
+    return OutputField(name=field_name(("field",), {each.name for each in siblings}), path="")
+
+
+def _pass_focus(row: FieldRow, to: FieldRow) -> None:
+    """To the same column."""
+    for control, other in zip(row.controls, to.controls, strict=True):
+        if control is QApplication.focusWidget():
+            (to.name if other.isHidden() else other).setFocus()

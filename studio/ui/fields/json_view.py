@@ -1,0 +1,68 @@
+"""The output fields, or the output schema, as JSON."""
+
+from PySide6.QtGui import QShowEvent
+
+from studio.tools.definition import Definition
+from studio.tools.files import read_output_pane, write_output_pane
+from studio.tools.problems import DefinitionError
+from studio.ui.document import Change, Document
+from studio.ui.fields.faults import output_faults, same_output
+from studio.ui.theme import GAP, MARGIN
+from studio.ui.widgets.code import JsonEditor
+
+
+class JsonView(JsonEditor):
+    """Text with a fault stays here until it is mended, or the fields are changed elsewhere."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__("Output fields as JSON")
+        self._document = document
+        self._unread = False
+        self.setContentsMargins(MARGIN, GAP, GAP, GAP)
+        self.edited.connect(self._read)
+        document.changed.connect(self._follow)
+
+    def take(self, text: str) -> bool:
+        """As if it were pasted over all the text. Could it be read?"""
+        self.set_text(text)
+        self._read(typing=False)
+        return not self._unread
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self._unread and not event.spontaneous():
+            self._write()
+        super().showEvent(event)
+
+    def _follow(self, change: Change) -> None:
+        if change.by is not self and not same_output(change.before, self._document.definition):
+            self._unread = False
+            if self.isVisible():
+                self._write()
+
+    def _write(self) -> None:
+        self.set_text(write_output_pane(self._document.definition))
+        self._show_faults()
+
+    def _read(self, *, typing: bool = True) -> None:
+        try:
+            definition = _keeping_schema(
+                read_output_pane(self.text(), self._document.definition), self._document.definition
+            )
+        except DefinitionError as error:
+            self._unread = True
+            self.show_error(error.problems[0].message, error.problems[0].span)
+        else:
+            self._unread = False
+            self._document.replace("Edit the output JSON" if typing else "Paste fields", definition, self, merge=typing)
+            self._show_faults()
+
+    def _show_faults(self) -> None:
+        if faults := output_faults(self._document.definition):
+            self.show_error(next(iter(faults.values())))
+        else:
+            self.clear_error()
+
+
+def _keeping_schema(read: Definition, before: Definition) -> Definition:
+    """A schema that fields stand in front of is not in the text, so editing the text must not drop it."""
+    return read.but(output_schema=before.output_schema) if before.output_fields and not read.output_schema else read

@@ -1,0 +1,137 @@
+"""The fields pane: what the tool keeps of a reply, over what the model then gets."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
+
+from studio.output.fields import OutputField
+from studio.output.prompt import write_prompt
+from studio.output.suggest import suggest_fields
+from studio.ui.document import Change, Document
+from studio.ui.fields.faults import same_output
+from studio.ui.fields.field_list import FieldList
+from studio.ui.fields.json_view import JsonView
+from studio.ui.fields.preview import Preview
+from studio.ui.reply.amounts import counted
+from studio.ui.reply.source import Source
+from studio.ui.theme import GAP, MARGIN, TIGHT, Tone
+from studio.ui.widgets.buttons import Button, IconButton
+from studio.ui.widgets.labels import Label
+from studio.ui.widgets.layout import column
+from studio.ui.widgets.notices import Banner
+from studio.ui.widgets.splitter import Splitter
+from studio.ui.widgets.tabs import Tabs
+
+_NAMED = 12
+
+
+class FieldsPane(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._source = Source.of(document)
+        self._prompt = ""
+        self.hint = Label(tone=Tone.MUTED, wrap=True)
+        self.hint.setContentsMargins(MARGIN - TIGHT, TIGHT, GAP, GAP)
+        self.list = FieldList(document, self._source, self.hint)
+        self.json = JsonView(document)
+        self.notice = Banner(closable=True)
+        self.preview = Preview(document)
+        self.tabs = Tabs("Views of the output fields", {"Fields": self.list, "JSON": self.json})
+        suggest = Button("Suggest fields", self._suggest_fields, kind="link", icon="magic-wand")
+        suggest.setToolTip("Pick a lean set from this reply. Nothing is sent anywhere.")
+        copy = Button("Copy prompt", self._copy_prompt, kind="link")
+        copy.setToolTip("Copy a request that asks any assistant to choose the fields.")
+        self._need_reply: list[QWidget | QAction] = [
+            suggest,
+            copy,
+            self._action("Suggest fields", self._suggest_fields),
+            self._action("Copy prompt for an assistant", self._copy_prompt),
+        ]
+        menu = QMenu(self)
+        menu.addAction(self._action("Add a field by its path", partial(self._in_list, self.list.add_field)))
+        menu.addAction(self._action("Add a path that means failure", partial(self._in_list, self.list.add_failure)))
+        menu.addSeparator()
+        menu.addAction(self._action("Paste an assistant's answer", self._paste_answer))
+        more = IconButton("dots-three-bold", "More for the output fields")
+        more.setMenu(menu)
+        for button in (suggest, copy, more):
+            self.tabs.corner.addWidget(button)
+        upper = QWidget()
+        upper.setLayout(column(self.tabs, column(self.notice, margins=(GAP, 0, GAP, TIGHT)), gap=0, grow=self.tabs))
+        self.setLayout(column(Splitter("preview", Qt.Orientation.Vertical, {upper: 600, self.preview: 400})))
+        for first, second in pairwise((self.tabs.bar, suggest, copy, more)):
+            self.setTabOrder(first, second)
+        self.list.tab_after = more
+        self.list.order_tabs()
+        document.changed.connect(self._follow)
+        self._source.changed.connect(self._show)
+        self._show()
+
+    def _action(self, title: str, run: Callable[[], None]) -> QAction:
+        action = QAction(title, self)
+        action.triggered.connect(lambda: run())
+        self.addAction(action)
+        return action
+
+    def _in_list(self, run: Callable[[], None]) -> None:
+        self.tabs.show_page(self.list)
+        run()
+
+    def _follow(self, change: Change) -> None:
+        if not same_output(change.before, self._document.definition):
+            self.notice.hide()
+            self._show()
+            if self._document.definition.output_schema and not change.before.output_fields and self._fields:
+                self.notice.say("Fields take the place of the output schema, which is kept for when there are none.")
+
+    @property
+    def _fields(self) -> list[OutputField]:
+        return self._document.definition.output_fields
+
+    def _show(self) -> None:
+        has_tree = isinstance(self._source.value, dict | list)
+        for control in self._need_reply:
+            control.setEnabled(has_tree)
+        if schema := self._document.definition.output_schema:
+            members = schema.get("properties")
+            names = [name[:40] for name in members] if isinstance(members, dict) else []
+            listed = ", ".join(names[:_NAMED]) + (", …" if names[_NAMED:] else "")
+            self.hint.setText(f"An output schema keeps {listed or 'the members that it names'}. See it under JSON.")
+        elif has_tree:
+            self.hint.setText("Click values in the reply to keep only those. Until then the model gets all of it.")
+        else:
+            self.hint.setText("With no fields, the model gets the whole reply.")
+
+    def _suggest_fields(self) -> None:
+        before, reply = self._fields, self._source.reply
+        fields = suggest_fields(self._source.value, reply.headers if reply else ())
+        if not fields or fields == before:
+            self.notice.say(
+                "These are the suggested fields." if fields else "There is nothing to suggest for this reply."
+            )
+            return
+        self.tabs.show_page(self.list)
+        self._document.edit("Suggest fields", self, output_fields=fields)
+        if before:
+            restore = partial(self._document.edit, "Restore fields", self, output_fields=before)
+            self.notice.say(f"Replaced {counted(len(before), 'field')}.", actions=[("Undo", restore)])
+
+    def _copy_prompt(self) -> None:
+        definition = self._document.definition
+        self._prompt = write_prompt(self._source.value, definition.name, definition.description)
+        QApplication.clipboard().setText(self._prompt)
+        text = "Copied, with part of this reply. Paste it into any assistant, then copy its answer."
+        self.notice.say(text, actions=[("Paste answer", self._paste_answer)])
+
+    def _paste_answer(self) -> None:
+        text = QApplication.clipboard().text()
+        if "{" not in text or text == self._prompt:
+            self.notice.say("Copy the assistant's answer first.", Tone.WARNING, [("Paste answer", self._paste_answer)])
+        else:
+            self.notice.hide()
+            self.tabs.show_page(self.list if self.json.take(text) else self.json)

@@ -1,0 +1,58 @@
+"""Exactly what the model will get, and how much less that is than the reply."""
+
+from PySide6.QtWidgets import QWidget
+
+from studio.calls.reply import Reply
+from studio.calls.result import Result
+from studio.ui import theme
+from studio.ui.document import Document
+from studio.ui.reply.amounts import about, about_tokens, size_text
+from studio.ui.reply.pages import PagedText
+from studio.ui.theme import GAP, MARGIN, Tone
+from studio.ui.widgets.labels import Badge, ElidedLabel, Label
+from studio.ui.widgets.layout import column, row
+
+_MANY_TOKENS = 10_000
+
+
+class Preview(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.badge = Badge()
+        self.badge.setToolTip("An estimate: a quarter of the bytes.")
+        self.saving = ElidedLabel(tone=Tone.MUTED, font=theme.small_font())
+        self.view = PagedText("What the model sees")
+        self.view.editor.setMinimumHeight(28)
+        title = Label("The model sees", font=theme.strong_font())
+        title.setMinimumHeight(22)
+        head = row(title, self.badge, self.saving, margins=(MARGIN, GAP - 2, GAP, 0), grow=self.saving)
+        self.setLayout(column(head, self.view, gap=0, grow=self.view))
+        document.result_changed.connect(self._show)
+        self._show()
+
+    def _show(self) -> None:
+        reply, result = self._document.reply, self._document.result
+        self.badge.setVisible(bool(result))
+        self.view.set_text(result.text if result else "")
+        self.saving.setText(_saving(reply, result) if reply and result else "")
+        if result:
+            self.badge.setText("An error" if result.is_error else about_tokens(result.tokens))
+            doubtful = result.warnings or result.tokens > _MANY_TOKENS
+            self.badge.set_tone(Tone.DANGER if result.is_error else Tone.WARNING if doubtful else Tone.ACCENT)
+            waiting = "An empty text."
+        elif reply and self._document.problems:
+            waiting = f"Nothing until this is mended: {self._document.problems[0].message}"
+        else:
+            waiting = "Its exact text shows here once there is a reply."
+        self.view.editor.setPlaceholderText(waiting)
+
+
+def _saving(reply: Reply, result: Result) -> str:
+    if result.attachment:
+        return f"and the {result.attachment.kind} itself, {size_text(len(result.attachment.data))}"
+    if result.is_error:
+        return about_tokens(result.tokens)
+    percent = min(99, round(100 * (1 - result.tokens / reply.tokens))) if reply.tokens else 0
+    before = f"the reply's {about(reply.tokens)}"
+    return f"{percent}% fewer than {before}" if percent > 0 else f"no fewer than {before}"

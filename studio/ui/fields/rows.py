@@ -1,0 +1,208 @@
+"""One line of the list: a field, a record's member, or a path that means failure."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QWidget
+
+from studio.output.fields import OutputField
+from studio.output.values import compact
+from studio.ui import theme
+from studio.ui.fields.edits import Address, read_default, write_default
+from studio.ui.theme import GAP, TIGHT, Colour, Tone
+from studio.ui.widgets.buttons import IconButton
+from studio.ui.widgets.labels import Label, plain_tip, plain_title
+from studio.ui.widgets.layout import column, restyle, row
+from studio.ui.widgets.notices import Glyph
+
+BUTTON = 22
+GRIP = 16
+_NAME, _DEFAULT, _INDENT = 112, 72, 12
+_ARROWS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
+
+
+class Cell(QLineEdit):
+    """Looks like text until it is pointed at, and shows its start while it is not being edited."""
+
+    entered = Signal()
+
+    def __init__(self, placeholder: str, *, code: bool = True) -> None:
+        super().__init__(placeholderText=placeholder)
+        self.setProperty("kind", "quiet")
+        self.setMinimumWidth(40)
+        if code:
+            self.setFont(theme.code_font())
+
+    def show_text(self, text: str, name: str, fault: str = "") -> None:
+        if text != self.text():
+            self.setText(text)
+            self.setCursorPosition(len(text) if self.hasFocus() else 0)
+        self.setToolTip(plain_tip(text[:1000]))
+        self.setAccessibleName(name)
+        self.setAccessibleDescription(fault)
+        if fault or self.property("invalid"):
+            restyle(self, invalid=bool(fault))
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        if event.reason() not in (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason):
+            self.entered.emit()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() not in (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason):
+            self.setCursorPosition(0)
+
+
+class Grip(IconButton):
+    """Dragged, it moves its field; clicked, it opens the field's menu."""
+
+    dragged = Signal(QPoint)
+    dropped = Signal()
+
+    def __init__(self) -> None:
+        super().__init__("dots-six-vertical-bold", "Drag to reorder, or click for more")
+        self.setFixedWidth(GRIP)
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+        self._pressed_at: QPoint | None = None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at = event.pos()
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if (
+            self._pressed_at is None
+            or (event.pos() - self._pressed_at).manhattanLength() > QApplication.startDragDistance()
+        ):
+            self._pressed_at = None
+            self.setDown(False)
+            self.dragged.emit(self.mapToGlobal(event.pos()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.dropped.emit()
+        super().mouseReleaseEvent(event)
+
+
+class Note(Label):
+    """What is wrong with the line above it."""
+
+    def __init__(self) -> None:
+        super().__init__(font=theme.small_font(), wrap=True)
+        self.setContentsMargins(GRIP + BUTTON + GAP, 0, BUTTON, TIGHT)
+        self.hide()
+
+    def say(self, text: str, tone: Tone) -> None:
+        self.setText(text[:300])
+        if text:
+            self.set_tone(tone)
+        self.setVisible(bool(text))
+
+
+class FieldRow(QWidget):
+    """Rows are kept by position and shown whichever field is there now."""
+
+    stepped = Signal(int)
+    """Up or Down was pressed: -1 or 1."""
+    shifted = Signal(int)
+    """The same, with Alt."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.address: Address = ()
+        self.grip = Grip()
+        self.star = IconButton("star", "Primary: the model gets it first, as plain text")
+        self.name = Cell("name", code=False)
+        self.origin = Label("header", Tone.FAINT, font=theme.small_font())
+        self.path = Cell("all of it")
+        self.transform = IconButton("swap", "Transform")
+        self.transform.setMenu(QMenu(self.transform))
+        self.transform.setFont(theme.small_font())
+        self.default = Cell("null")
+        self.default.setFixedWidth(_DEFAULT)
+        self.remove = IconButton("x", "Remove")
+        self.note = Note()
+        self._branch = Glyph("arrow-elbow-down-right", Colour.FAINT, 13)
+        for button in (self.star, self.remove):
+            button.setFixedWidth(BUTTON)
+        self._lead = row(self.star, self._branch, gap=0)
+        self.controls = (self.grip, self.star, self.name, self.path, self.transform, self.default, self.remove)
+        cells = self.name, self.origin, self.path, self.transform, self.default
+        self.setLayout(column(row(self.grip, self._lead, *cells, self.remove, gap=0, grow=self.path), self.note, gap=0))
+
+    def show_field(self, address: Address, field: OutputField, faults: Mapping[str, str], warning: str) -> None:
+        self.address, called = address, field.name or "the unnamed field"
+        indent = min(len(address) - 1, 3) * _INDENT
+        self.star.setVisible(not indent)
+        self._branch.setVisible(bool(indent))
+        self._lead.setContentsMargins(BUTTON + indent - self._branch.width() if indent else 0, 0, 0, 0)
+        self.star.setIcon(
+            theme.icon("star-fill", Colour.ACCENT_TEXT) if field.primary else theme.icon("star", Colour.FAINT)
+        )
+        self.star.setAccessibleName(f"{'Stop making' if field.primary else 'Make'} {called} primary")
+        self.name.setFixedWidth(_NAME - indent)
+        self.name.show_text(field.name, f"Name of {called}", faults.get("name", ""))
+        self.origin.setVisible(field.source == "headers")
+        self.origin.setIndent(GAP)
+        self.path.show_text(field.path, f"Path of {called}", faults.get("path", ""))
+        typed = self.default.text()
+        is_typed = compact(read_default(typed)) == compact(field.default)
+        self.default.show_text(typed if is_typed else write_default(field.default), f"Default of {called}")
+        self._show_transform(field.transform or "", called)
+        self.grip.setAccessibleName(f"More for {called}")
+        self.remove.setAccessibleName(f"Remove {called}")
+        self.note.say(" ".join(faults.values()) or warning, Tone.DANGER if faults else Tone.WARNING)
+
+    def _show_transform(self, written: str, called: str) -> None:
+        styles = Qt.ToolButtonStyle
+        self.transform.setText(plain_title(written.partition(":")[0][:16]))
+        self.transform.setToolButtonStyle(styles.ToolButtonTextBesideIcon if written else styles.ToolButtonIconOnly)
+        self.transform.setIcon(theme.icon("swap", Colour.ACCENT_TEXT if written else Colour.FAINT))
+        self.transform.setAccessibleName(f"Transform of {called}")
+        self.transform.setAccessibleDescription(written)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if step := _ARROWS.get(Qt.Key(event.key())):
+            (self.shifted if event.modifiers() & Qt.KeyboardModifier.AltModifier else self.stepped).emit(step)
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.grip.click()
+
+
+class FailureRow(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.path = Cell("all of it")
+        self.remove = IconButton("x", "Remove")
+        self.remove.setFixedWidth(BUTTON)
+        self.note = Note()
+        title = Label("Fails if set", Tone.MUTED)
+        title.setFixedWidth(_NAME)
+        title.setContentsMargins(GAP + 1, 0, 0, 0)
+        title.setToolTip("The call fails if this path finds a value that is not null, false or empty.")
+        self.controls = (self.path, self.remove)
+        mark = row(Glyph("warning-circle-fill", Colour.DANGER), margins=(GRIP + 3, 0, 3, 0))
+        self.setLayout(column(row(mark, title, self.path, self.remove, gap=0, grow=self.path), self.note, gap=0))
+
+    def show_path(self, path: str, fault: str) -> None:
+        self.path.show_text(path, "Path that means failure", fault)
+        self.remove.setAccessibleName(f"Remove the failure path {path}")
+        self.note.say(fault, Tone.DANGER)
+
+
+class Heads(QWidget):
+    """The titles over the fields' columns."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        name, path, transform, default = titles = [
+            Label(title, Tone.FAINT, font=theme.small_font()) for title in ("Name", "Path", "Transform", "If missing")
+        ]
+        for title in titles:
+            title.setContentsMargins(GAP + 1, 0, 0, 0)
+        name.setFixedWidth(_NAME)
+        default.setFixedWidth(_DEFAULT)
+        self.setLayout(row(name, path, transform, default, gap=0, margins=(GRIP + BUTTON, 0, BUTTON, 0), grow=path))

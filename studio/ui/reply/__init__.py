@@ -1,0 +1,1 @@
+"""The reply, as a tree to pick fields from."""

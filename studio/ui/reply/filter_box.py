@@ -1,0 +1,74 @@
+"""The jq filter, edited beside its result and kept in the command."""
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from studio.curl.edits import set_filter
+from studio.ui import theme
+from studio.ui.document import Change, Document
+from studio.ui.reply.source import Source
+from studio.ui.theme import TIGHT, Tone
+from studio.ui.widgets.buttons import IconButton
+from studio.ui.widgets.labels import Label, plain_tip
+from studio.ui.widgets.layout import column, restyle, row
+
+_LONGEST_FAULT = 240
+
+
+class FilterBox(QWidget):
+    """Shows itself whenever the command has a filter."""
+
+    def __init__(self, document: Document, source: Source) -> None:
+        super().__init__()
+        self._document, self._source = document, source
+        self.box = QLineEdit(placeholderText=".items | map(select(.open)) | .[:5]")
+        self.box.setAccessibleName("jq filter")
+        self.box.setFont(theme.code_font())
+        self.box.textEdited.connect(self._write)
+        self.fault = Label(tone=Tone.DANGER, font=theme.small_font(), wrap=True)
+        title = Label("jq", Tone.MUTED, font=theme.code_font())
+        line = row(title, self.box, IconButton("x", "Remove the jq filter", self._remove), gap=TIGHT + 2, grow=self.box)
+        self.setFocusProxy(self.box)
+        self.setLayout(column(line, self.fault, gap=TIGHT))
+        self.hide()
+        document.changed.connect(self._follow)
+        source.changed.connect(self._show_fault)
+
+    def open(self) -> None:
+        self.show()
+        self.setFocus()
+
+    def catch_up(self) -> None:
+        found = self._document.command.filter
+        if (program := found.program if found else "") != self.box.text():
+            self.box.setText(program)
+            self.box.setCursorPosition(0)
+            self.setVisible(bool(program) or self.box.hasFocus())
+        self._show_fault()
+
+    def _follow(self, change: Change) -> None:
+        if change.by is not self and change.before.curl != self._document.definition.curl:
+            self.catch_up()
+
+    def _write(self, program: str) -> None:
+        self._document.settling.emit()
+        if self._document.definition.curl.strip():
+            self._document.edit(
+                "Edit the jq filter", self, merge=True, curl=set_filter(self._document.command, program)
+            )
+        self._show_fault()
+
+    def _remove(self) -> None:
+        self.box.clear()
+        self._document.settling.emit()
+        self._document.edit("Remove the jq filter", self, curl=set_filter(self._document.command, ""))
+        self.hide()
+
+    def _show_fault(self) -> None:
+        fault = self._source.fault
+        if self.box.text().strip() and not self._document.command.filter:
+            fault = "The filter is kept in the command, so paste or mend the command first."
+        self.fault.setText(fault.partition("\n")[0][:_LONGEST_FAULT])
+        self.fault.setToolTip(plain_tip(fault))
+        self.fault.setVisible(bool(fault))
+        self.box.setAccessibleDescription(fault)
+        restyle(self.box, invalid=bool(fault))

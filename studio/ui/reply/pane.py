@@ -1,0 +1,175 @@
+"""The reply pane: what the API answered, as something to click on."""
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import cast
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QBoxLayout, QStackedWidget, QWidget
+
+from studio.calls.printing import print_request
+from studio.calls.reply import Reply
+from studio.output.fields import OutputField
+from studio.ui.document import Document
+from studio.ui.reply.body import BodyView
+from studio.ui.reply.filter_box import FilterBox
+from studio.ui.reply.pages import PagedText
+from studio.ui.reply.picking import BodyTree, HeaderTree
+from studio.ui.reply.sample import ask_for_sample
+from studio.ui.reply.search_bar import SearchBar
+from studio.ui.reply.source import Source
+from studio.ui.reply.status import StatusLine, explain_error, explain_status
+from studio.ui.reply.tree import ReplyTree
+from studio.ui.tasks import spawn
+from studio.ui.theme import GAP, MARGIN, Tone
+from studio.ui.widgets.buttons import Button, IconButton
+from studio.ui.widgets.layout import column, row
+from studio.ui.widgets.notices import Banner, EmptyState
+from studio.ui.widgets.tabs import Tabs
+
+_DUMPED = 1024
+
+
+class ReplyPane(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._source = Source.of(document)
+        self._raw_of: Reply | None = None
+        self.status = StatusLine(document, self._source)
+        self.tree = BodyTree(document, self._source)
+        self.body = BodyView(self.tree)
+        self.raw = PagedText("Raw reply")
+        self.headers = HeaderTree(document)
+        self.request = PagedText("Request sent")
+        pages = {"Tree": self.body, "Raw": self.raw, "Headers": self.headers, "Request sent": self.request}
+        self.tabs = Tabs("Views of the reply", pages)
+        self.search = SearchBar(self.tree)
+        self.filter = FilterBox(document, self._source)
+        self.advice = Banner()
+        self.empty = EmptyState(
+            "paper-plane-tilt",
+            "Press Send to see the reply",
+            "Then click the values that the model should get.",
+            Button("Paste a sample reply", self._paste_sample, icon="clipboard-text"),
+        )
+        self.raw.editor.setPlaceholderText("There is no body to show.")
+        self.request.editor.setPlaceholderText("Press Send to see the exact request, with its secrets hidden.")
+        self._lay_out()
+        self._add_action("Search the reply", self._open_search, QKeySequence.StandardKey.Find)
+        self._add_action("Filter the reply with jq", self._open_filter)
+        self._add_action("Paste a sample reply", self._paste_sample)
+        self.search.closed.connect(self._close_search)
+        self.tabs.changed.connect(self._show_tab)
+        self._source.changed.connect(self._show_reply)
+        document.reply_changed.connect(self._show_state)
+        document.sending_changed.connect(self._show_state)
+        document.revealed.connect(self._reveal)
+        self.filter.catch_up()
+        self._show_reply()
+
+    def _lay_out(self) -> None:
+        corner = (
+            IconButton("magnifying-glass", "Search keys and values", self._open_search),
+            IconButton("funnel", "Filter with jq", self._open_filter),
+        )
+        for button in corner:
+            self.tabs.corner.addWidget(button)
+        for strip in (self.filter, self.search):
+            strip.setContentsMargins(MARGIN, GAP, GAP, 0)
+        self.search.hide()
+        below_tabs = cast(QBoxLayout, self.tabs.layout())
+        below_tabs.insertLayout(below_tabs.indexOf(self.tabs.pages), column(self.filter, self.search, gap=0))
+        sample = IconButton("clipboard-text", "Paste a sample in place of this reply", self._paste_sample)
+        head = column(row(self.status, sample, grow=self.status), self.advice, margins=(MARGIN, GAP, GAP, 0))
+        self._filled = QWidget()
+        self._filled.setLayout(column(head, self.tabs, gap=0, grow=self.tabs))
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.empty)
+        self._stack.addWidget(self._filled)
+        self.setLayout(column(self._stack))
+        strips = (part for strip in (self.filter, self.search) for part in (strip.box, *strip.findChildren(IconButton)))
+        order = sample, self.tabs.bar, *corner, *strips, self.tree, self.body.text.editor
+        for first, second in pairwise(order):
+            self.setTabOrder(first, second)
+
+    def _add_action(self, title: str, run: Callable[[], None], keys: QKeySequence.StandardKey | None = None) -> None:
+        action = QAction(title, self)
+        if keys:
+            action.setShortcut(keys)
+        action.triggered.connect(lambda: run())
+        self.addAction(action)
+
+    def _show_reply(self) -> None:
+        source = self._source
+        if source.reply and source.shown:
+            title = self.body.show_reply(source.shown)
+            self.tabs.set_title(self.body, "Filtered" if source.is_filtered else title)
+            self.headers.show_reply(source.reply)
+        self._show_state()
+
+    def _show_state(self) -> None:
+        document = self._document
+        reply, outcome = document.reply, document.outcome
+        error = outcome.error if outcome and not document.sending else None
+        self._stack.setCurrentWidget(self._filled if reply or outcome or document.sending else self.empty)
+        if reply and not self._source.reply:
+            self.body.say("hourglass", "Reading the reply…")
+        elif error and not reply:
+            self.body.say("warning-circle", "The call failed", explain_error(error))
+        elif not reply:
+            self.body.say("hourglass", "Waiting for the reply…", "Press Esc to cancel.")
+        if error and reply:
+            self.advice.say(explain_error(error), Tone.DANGER)
+        elif reply and not document.sending and (advice := explain_status(reply)):
+            self.advice.say(advice, Tone.WARNING)
+        else:
+            self.advice.hide()
+        self._show_tab()
+
+    def _show_tab(self) -> None:
+        """Texts are made only for the tab in front, since they can be very long."""
+        page, reply, outcome = self.tabs.page, self._source.reply, self._document.outcome
+        if page is self.raw and reply and reply is not self._raw_of:
+            self._raw_of = reply
+            self.raw.set_text(_hex_dump(reply.body) if reply.decoded.binary_type else reply.text)
+        elif page is self.request:
+            self.request.set_text(print_request(outcome.request) if outcome and outcome.request else "")
+        self.search.search(self._searched())
+
+    def _searched(self) -> PagedText | ReplyTree:
+        page = self.body.currentWidget() if self.tabs.page is self.body else self.tabs.page
+        return page if isinstance(page, PagedText | ReplyTree) else self.tree
+
+    def _open_search(self) -> None:
+        self.search.show()
+        self.search.setFocus()
+        self.search.box.selectAll()
+
+    def _close_search(self) -> None:
+        self._searched().setFocus()
+        self.search.hide()
+        self.search.box.clear()
+
+    def _open_filter(self) -> None:
+        self.tabs.show_page(self.body)
+        self.filter.open()
+
+    def _paste_sample(self) -> None:
+        spawn(self, self._take_sample())
+
+    async def _take_sample(self) -> None:
+        if reply := await ask_for_sample(self):
+            self._document.set_reply(reply)
+            self.tabs.show_page(self.body)
+
+    def _reveal(self, field: object) -> None:
+        if isinstance(field, OutputField) and self._source.reply:
+            from_headers = field.source == "headers"
+            self.tabs.show_page(self.headers if from_headers else self.body)
+            (self.headers if from_headers else self.tree).reveal_field(field)
+
+
+def _hex_dump(data: bytes) -> str:
+    lines = [data[start : start + 16].hex(" ") for start in range(0, min(len(data), _DUMPED), 16)]
+    return "\n".join([*lines, "…"] if len(data) > _DUMPED else lines)

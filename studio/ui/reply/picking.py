@@ -1,0 +1,163 @@
+"""What a click on a node of the body, or on a header, does to the tool."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import chain, islice
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QApplication, QMenu
+
+from studio.calls.reply import Reply
+from studio.output.fields import OutputField
+from studio.output.paths import EVERY, Path, locations, parse_path, picks, write_path
+from studio.output.picking import Choice, add_field, add_header_field, choices, field_paths, remove_at
+from studio.ui.document import Document
+from studio.ui.reply.marks import Marks, readable_paths
+from studio.ui.reply.nodes import Node
+from studio.ui.reply.source import Source
+from studio.ui.reply.tree import ReplyTree, copy_value
+from studio.ui.widgets.labels import plain_title
+
+_REVEALED = 20
+
+
+class BodyTree(ReplyTree):
+    def __init__(self, document: Document, source: Source) -> None:
+        super().__init__("Reply")
+        self._document, self._source = document, source
+        self.picked.connect(self._toggle)
+        self.menu_asked.connect(self._offer_all)
+        document.changed.connect(self._mark)
+        source.changed.connect(self._mark)
+        self._mark()
+
+    def reveal_field(self, field: OutputField) -> None:
+        found = (islice(locations(path, self.value), _REVEALED) for path in field_paths(field))
+        self.reveal([location for location, _ in islice(chain.from_iterable(found), _REVEALED)])
+
+    @property
+    def _fields(self) -> list[OutputField]:
+        return self._document.definition.output_fields
+
+    def _mark(self) -> None:
+        failing = () if self._source.is_filtered else readable_paths(self._document.definition.error_when or ())
+        self.set_marks(Marks(tuple(path for field in self._fields for path in field_paths(field)), failing))
+
+    def _toggle(self, node: Node) -> None:
+        if self.rows.state(node) is Qt.CheckState.Checked:
+            self._drop(node)
+            return
+        offered = choices(self.value, node.location)
+        joining = [choice for choice in offered if self._joins_records(parse_path(choice.path))]
+        if len(settled := joining or offered) == 1:
+            self._keep(settled[0].path)
+        else:
+            menu = QMenu(self, accessibleName="Keep from which item")
+            self._add_choices(menu, offered)
+            self.open_menu(menu, node)
+            menu.setActiveAction(menu.actions()[0])
+
+    def _joins_records(self, path: Path) -> bool:
+        """Whether the path takes a member from every item of a list that a field already does so from."""
+        ends = [position + 1 for position, step in enumerate(path) if not isinstance(step, str)]
+        if not ends or ends[-1] == len(path) or path[ends[-1] - 1] is not EVERY:
+            return False
+        return any(len(kept) > ends[-1] and kept[: ends[-1]] == path[: ends[-1]] for kept in self.rows.marks.kept)
+
+    def _offer_all(self, node: Node) -> None:
+        menu, offered = QMenu(self, accessibleName="Choices for this value"), choices(self.value, node.location)
+        if self.rows.state(node) is Qt.CheckState.Checked:
+            _add(menu, "Stop keeping this", partial(self._drop, node))
+        elif len(offered) == 1:
+            _add(menu, "Keep this", partial(self._keep, offered[0].path))
+        if len(offered) > 1:
+            self._add_choices(menu, offered)
+        menu.addSeparator()
+        self._add_failure(menu, node, offered)
+        menu.addSeparator()
+        _add(menu, "Copy value", partial(copy_value, node))
+        _add(menu, "Copy path", partial(QApplication.clipboard().setText, write_path(node.location)))
+        self.open_menu(menu, node)
+
+    def _add_choices(self, menu: QMenu, offered: list[Choice]) -> None:
+        for choice in offered:
+            _add(menu, choice.title, partial(self._keep, choice.path), choice.path)
+            if self._joins_records(parse_path(choice.path)):
+                _add(menu, f"{choice.title}, as its own list", partial(self._keep, choice.path, False), choice.path)
+
+    def _add_failure(self, menu: QMenu, node: Node, offered: list[Choice]) -> None:
+        paths = self._document.definition.error_when or []
+        if self._source.is_filtered:
+            menu.addAction("Means failure (mark it without the jq filter)").setEnabled(False)
+        elif self.rows.means_failure(node):
+            kept = [
+                text for text in paths if not any(picks(p, self.value, node.location) for p in readable_paths([text]))
+            ]
+            _add(menu, "No longer means failure", partial(self._set_failures, kept))
+        elif len(offered) == 1:
+            _add(menu, "Means failure", partial(self._set_failures, [*paths, offered[0].path]))
+        else:
+            which = menu.addMenu("Means failure")
+            for choice in offered:
+                _add(which, choice.title, partial(self._set_failures, [*paths, choice.path]), choice.path)
+
+    def _keep(self, path: str, together: bool = True) -> None:
+        self._document.edit("Add field", self, output_fields=add_field(self._fields, self.value, path, together))
+
+    def _drop(self, node: Node) -> None:
+        self._document.edit("Remove field", self, output_fields=remove_at(self._fields, self.value, node.location))
+
+    def _set_failures(self, paths: list[str]) -> None:
+        self._document.edit("Change what means failure", self, error_when=paths or None)
+
+
+class HeaderTree(ReplyTree):
+    """Its value is the headers, by their names in lower case."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__("Headers")
+        self._document = document
+        self.setRootIsDecorated(False)
+        self.picked.connect(self._toggle)
+        self.menu_asked.connect(self._offer_all)
+        document.changed.connect(self._mark)
+        self._mark()
+
+    def show_reply(self, reply: Reply) -> None:
+        if (headers := {name.lower(): reply.header(name) for name, _ in reply.headers}) != self.value:
+            self.set_value(headers)
+
+    def reveal_field(self, field: OutputField) -> None:
+        self.reveal([(name,) for name in self.value if name == _header(field)])
+
+    def _mark(self) -> None:
+        fields = self._document.definition.output_fields
+        self.set_marks(Marks(tuple((name,) for field in fields if (name := _header(field)))))
+
+    def _toggle(self, node: Node) -> None:
+        fields, name = self._document.definition.output_fields, str(node.location[0])
+        if self.rows.state(node) is Qt.CheckState.Checked:
+            self._document.edit("Remove field", self, output_fields=[each for each in fields if _header(each) != name])
+        else:
+            self._document.edit("Add field", self, output_fields=add_header_field(fields, name))
+
+    def _offer_all(self, node: Node) -> None:
+        menu = QMenu(self, accessibleName="Choices for this header")
+        kept = self.rows.state(node) is Qt.CheckState.Checked
+        _add(menu, "Stop keeping this" if kept else "Keep this", partial(self._toggle, node))
+        _add(menu, "Copy value", partial(copy_value, node))
+        self.open_menu(menu, node)
+
+
+def _header(field: OutputField) -> str | None:
+    return field.path.strip().lower() if field.source == "headers" else None
+
+
+def _add(menu: QMenu, title: str, run: Callable[[], object], path: str = "") -> None:
+    """The path stands at the right, where a shortcut would."""
+    metrics = menu.fontMetrics()
+    parts = (metrics.elidedText(part, Qt.TextElideMode.ElideMiddle, 320) for part in (title, path) if part)
+    action = QAction(plain_title("\t".join(parts)), menu)
+    action.triggered.connect(lambda: run())
+    menu.addAction(action)

@@ -1,0 +1,95 @@
+"""The value that a tool's fields read: its reply, decoded and then filtered, off the window's thread."""
+
+import asyncio
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from studio.calls.errors import CallError
+from studio.calls.reply import Reply
+from studio.calls.shaping import INLINE_BYTES, filtered
+from studio.tools.problems import DefinitionError
+from studio.tools.tool import compile_tool
+from studio.ui.document import Document
+from studio.ui.tasks import spawn
+
+
+class Source(QObject):
+    """Follows a Document, and is shared by the panes that observe it."""
+
+    changed = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._document = document
+        self.reply: Reply | None = None
+        """The document's, once it is decoded."""
+        self.shown: Reply | None = None
+        """The filter's output; `reply` itself if there is no filter, or it has a fault."""
+        self.fault = ""
+        self._asked: tuple[Reply | None, str, dict[str, Any]] = (None, "", {})
+        self._reading: asyncio.Task[None] | None = None
+        for signal in (document.reply_changed, document.changed, document.arguments_changed):
+            signal.connect(self._follow)
+        self._follow()
+
+    @staticmethod
+    def of(document: Document) -> "Source":
+        return document.findChild(Source) or Source(document)
+
+    @property
+    def value(self) -> Any:
+        return self.shown.value if self.shown else None
+
+    @property
+    def is_filtered(self) -> bool:
+        return self.shown is not self.reply
+
+    def _follow(self) -> None:
+        document = self._document
+        program = document.command.filter.program if document.command.filter else ""
+        asked = document.reply, program, document.present_arguments if "$" in program else {}
+        # A fault may have been the command's own, which any edit can mend.
+        if asked[0] is self._asked[0] and asked[1:] == self._asked[1:] and not self.fault:
+            return
+        self._asked = asked
+        if self._reading:
+            return
+        if program or (document.reply and len(document.reply.body) > INLINE_BYTES):
+            self._reading = spawn(self, self._read())
+        else:
+            self._show(document.reply, document.reply)
+
+    async def _read(self) -> None:
+        """One reading at a time, since stopping a filter costs its worker: the next takes all edits made meanwhile."""
+        try:
+            asked = None
+            while asked is not self._asked:
+                reply, program, _ = asked = self._asked
+                shown, fault = reply, ""
+                try:
+                    shown = await self._filter(reply) if program else reply
+                except (CallError, DefinitionError) as error:
+                    fault = str(error)
+                if shown and not shown.is_decoded:
+                    await asyncio.to_thread(getattr, shown, "decoded")
+                self._show(reply, shown, fault)
+        finally:
+            self._reading = None
+
+    async def _filter(self, reply: Reply | None) -> Reply | None:
+        document = self._document
+        # A fault in a field must not hide the value that would mend it.
+        unshaped = document.definition.but(output_fields=[], output_schema=None, error_when=None)
+        tool = document.tool or compile_tool(unshaped, document.values, document.slug, document.command)
+        if not reply or not 200 <= reply.status < 300:
+            return reply
+        defaults = {name: each["default"] for name, each in document.schema["properties"].items() if "default" in each}
+        session = document.session
+        work = filtered(reply, tool, defaults | document.present_arguments, session.pipeline.engine.workers)
+        return await session.engine.run(work)
+
+    def _show(self, reply: Reply | None, shown: Reply | None, fault: str = "") -> None:
+        if reply is not self.reply or shown is not self.shown or fault != self.fault:
+            self.reply, self.shown, self.fault = reply, shown, fault
+            self.changed.emit()

@@ -1,0 +1,91 @@
+"""The line over a reply: its status, time, size and tokens, and what to do about a failure."""
+
+import time
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from studio.calls import errors
+from studio.calls.reply import Reply
+from studio.ui import theme
+from studio.ui.document import Document
+from studio.ui.reply.amounts import about_tokens, size_text, time_text
+from studio.ui.reply.sample import is_sample
+from studio.ui.reply.source import Source
+from studio.ui.theme import Tone
+from studio.ui.widgets.labels import Badge, ElidedLabel
+from studio.ui.widgets.layout import row
+
+_NOT_SENT = (errors.ArgumentError, errors.SecretMissing, errors.NotAllowed, errors.NotApproved, errors.RateLimited)
+_AFTER_ERROR: dict[type[errors.CallError], str] = {
+    errors.ArgumentError: "Mend it under Try it, then send again.",
+    errors.SecretMissing: "Send again to enter it.",
+    errors.NotAllowed: "Send again to allow it.",
+    errors.NotConnected: "Check the address in the command, and that you are online.",
+    errors.ConnectionLost: "The request may have arrived, so check before you send it again.",
+}
+_AFTER_STATUS = {
+    400: "The API did not accept the request. Compare Request sent with its docs.",
+    401: "The API did not accept the key. Check that it is the right one, and has not expired.",
+    403: "The API refused. Check that the key is allowed to do this.",
+    404: "The API has nothing at that address. Check the URL and inputs under Request sent.",
+    429: "The API has had too many requests. Wait, then send again.",
+    500: "The API had a fault of its own. Send again in a while.",
+    300: "The API points to another address. Add -L to the command to follow it.",
+}
+
+
+class StatusLine(QWidget):
+    def __init__(self, document: Document, source: Source) -> None:
+        super().__init__()
+        self._document = document
+        self.badge = Badge()
+        self.facts = ElidedLabel(tone=Tone.MUTED, font=theme.small_font())
+        self.facts.setToolTip("Tokens are an estimate: a quarter of the bytes.")
+        self.setLayout(row(self.badge, self.facts, gap=10, grow=self.facts))
+        self._began = time.monotonic()
+        self._clock = QTimer(self, interval=100)
+        self._clock.timeout.connect(self._show)
+        document.sending_changed.connect(self._follow_send)
+        document.reply_changed.connect(self._show)
+        source.changed.connect(self._show)
+        self._follow_send()
+
+    def _follow_send(self) -> None:
+        self._began = time.monotonic()
+        if self._document.sending:
+            self._clock.start()
+        else:
+            self._clock.stop()
+        self._show()
+
+    def _show(self) -> None:
+        reply, outcome = self._document.reply, self._document.outcome
+        if self._document.sending:
+            self._say("Sending", Tone.ACCENT, f"{time.monotonic() - self._began:.1f} s")
+        elif outcome and not outcome.reply:
+            title = "Not sent" if isinstance(outcome.error, _NOT_SENT) else "No reply"
+            self._say(title, Tone.DANGER, "Showing the reply before" if reply else "")
+        elif reply:
+            is_read = reply.body and not (reply.is_decoded and reply.decoded.binary_type)
+            amounts = size_text(len(reply.body)), about_tokens(reply.tokens) if is_read else ""
+            if not outcome and is_sample(reply):
+                self._say("Sample", Tone.MUTED, *amounts)
+            else:
+                tone = {2: Tone.SUCCESS, 3: Tone.WARNING}.get(reply.status // 100, Tone.DANGER)
+                self._say(reply.status_line[:30], tone, time_text(outcome.seconds) if outcome else "Earlier", *amounts)
+
+    def _say(self, title: str, tone: Tone, *facts: str) -> None:
+        self.badge.setText(title)
+        self.badge.set_tone(tone)
+        self.facts.setText("  ·  ".join(filter(None, facts)))
+
+
+def explain_error(error: errors.CallError) -> str:
+    advice = next((text for kind, text in _AFTER_ERROR.items() if isinstance(error, kind)), "")
+    return f"{str(error)[:400]} {advice}".strip()
+
+
+def explain_status(reply: Reply) -> str:
+    """What to do next; empty for a success."""
+    return _AFTER_STATUS.get(reply.status) or _AFTER_STATUS.get(reply.status // 100 * 100, "")
