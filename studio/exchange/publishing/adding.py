@@ -1,0 +1,42 @@
+"""Copies a tool from a host's catalogue into the workspace."""
+
+from itertools import count
+
+from studio.curl.command import Role
+from studio.curl.edits import make_shell_variable
+from studio.exchange.publishing.messages import Source
+from studio.local.entry import Entry
+from studio.local.secret_store import Source as Keeper
+from studio.local.workbench import Workbench
+from studio.tools.files import read_definition
+from studio.tools.tool import compile_tool
+
+
+def add_to_workspace(bench: Workbench, source: Source) -> Entry:
+    """Raises DefinitionError or LocalError. A `$NAME` that means something else here is given a free name.
+
+    So a stranger's tool gets none of this workspace's values, nor a secret that would go to any origin.
+    """
+    workspace = bench.workspace
+    tool = compile_tool(read_definition(source.file), source.values)
+    values = {name: source.values[name] for name in tool.command.names(Role.VALUE)}
+    secrets_here = {name for each in workspace.tools() for name in each.secrets}
+
+    def fits(name: str, value: str | None) -> bool:
+        if value is None:
+            return name not in workspace.values and bench.machine.secrets.held(name).source is not Keeper.ENVIRONMENT
+        return workspace.values.get(name, value) == value and name not in secrets_here
+
+    names = {name: name for name in (*values, *tool.secrets)}
+    for old in names:
+        if not fits(old, values.get(old)):
+            choices = (f"{old}_{number}" for number in count(2))
+            names[old] = next(new for new in choices if new not in names.values() and fits(new, values.get(old)))
+    renamed = {
+        found.span: names[found.name]
+        for found in tool.command.variables
+        if found.role is not Role.INPUT and names[found.name] != found.name
+    }
+    for name, value in values.items():
+        workspace.set_value(names[name], value)
+    return workspace.create(tool.definition.but(id=None, curl=make_shell_variable(tool.command, renamed)))

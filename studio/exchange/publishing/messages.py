@@ -1,0 +1,176 @@
+"""The bodies of a host's JSON API."""
+
+import json
+from datetime import datetime
+from hashlib import sha256
+from typing import Annotated, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from studio.calls.services import OAuthClient, Secret
+
+LARGEST_ID = 2**31 - 1
+
+Number = Annotated[int, Field(ge=1, le=LARGEST_ID)]
+Origins = dict[str, list[str]]
+"""For each secret's name, where it may be sent."""
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(frozen=True, hide_input_in_errors=True)
+
+
+class Order(Message):
+    """Sent to a host, which refuses a member that it does not know rather than ignore it."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class TiedSecret(Order):
+    """A value or an OAuth client, and where it may go. With no origins, it is tied to those of its tool."""
+
+    value: str = Field(default="", repr=False)
+    oauth: OAuthClient | None = None
+    origins: list[str] = Field(default=[], max_length=100)
+    insecure: bool = False
+    """It may be sent with `-k`."""
+
+    @classmethod
+    def of(cls, secret: Secret, origins: list[str], insecure: bool = False) -> Self:
+        if isinstance(secret, str):
+            return cls(value=secret, origins=origins, insecure=insecure)
+        return cls(oauth=secret, origins=origins, insecure=insecure)
+
+    @property
+    def secret(self) -> Secret:
+        return self.oauth or self.value
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        if bool(self.value) == bool(self.oauth):
+            raise ValueError("give either a value or an OAuth client")
+        return self
+
+
+class Source(Message):
+    """All that a tool is made from."""
+
+    file: str
+    """The text of its tool file."""
+    values: dict[str, str] = {}
+    """The workspace values that it uses."""
+
+    @property
+    def digest(self) -> str:
+        return sha256(json.dumps([self.file, self.values], sort_keys=True).encode()).hexdigest()
+
+
+class Upload(Order):
+    name: str = Field(pattern=r"^[a-z0-9_]{1,64}$")
+    source: Source
+    id: Number | None = None
+    """The hosted tool that it replaces; by default the account's tool of that name, if there is one."""
+    local_id: str = Field(default="", pattern=r"^[0-9a-z@]{0,64}$")
+    """By which a client knows the tool again after a rename."""
+    public: bool = False
+    secrets: dict[str, TiedSecret] = {}
+
+
+class Publication(Order):
+    tools: list[Upload] = Field(min_length=1)
+
+
+class Acceptance(Order):
+    version: Number
+    secrets: dict[str, TiedSecret] = {}
+
+
+class KeyOrder(Order):
+    call_only: bool = True
+
+
+class Card(Message):
+    """What a list shows of one version."""
+
+    title: str
+    summary: str
+    method: str
+    url: str
+    secrets: list[str]
+
+
+class Listing(Card):
+    id: int
+    name: str
+    author: str
+    version: int
+    updated: datetime
+
+
+class Member(Message):
+    """An input or an output."""
+
+    name: str
+    kind: str
+    about: str = ""
+    required: bool = False
+
+
+class Facts(Message):
+    description: str
+    inputs: list[Member]
+    outputs: list[Member]
+    """Empty if the result is the whole reply."""
+    origins: list[str]
+    """Where it sends its requests; empty if a secret or a free input decides that."""
+    insecure: bool
+    read_only: bool
+
+
+class Details(Listing, Facts):
+    source: Source
+
+
+class Page(Message):
+    tools: list[Listing]
+    total: int
+    page: int
+    pages: int
+
+
+class Published(Listing):
+    """One of the account's own tools."""
+
+    public: bool
+    digest: str
+    local_id: str
+    stored: Origins
+
+    @property
+    def missing(self) -> list[str]:
+        """The secrets that it needs and the host lacks."""
+        return [name for name in self.secrets if name not in self.stored]
+
+
+class Accepted(Listing):
+    """The version of a public tool that the account stays on."""
+
+    latest: int | None
+    """None while the tool is not public."""
+    stored: Origins
+
+
+class Account(Message):
+    name: str
+    call_key: str = Field(repr=False)
+    """The call-only key that goes with the key that asked."""
+
+
+class KeyInfo(Message):
+    id: str
+    call_only: bool
+    created: datetime
+
+
+class NewKey(KeyInfo):
+    key: str = Field(repr=False)

@@ -1,0 +1,42 @@
+"""The hosts that this user has signed in to. Their keys are in the keyring."""
+
+import os
+from contextlib import suppress
+
+from studio.exchange.publishing.client import HostClient, host_url
+from studio.exchange.publishing.messages import Account
+from studio.local.errors import KeyringUnavailable
+from studio.local.machine import Machine
+
+KEY_VARIABLE = "CURLSMITH_HOST_KEY"
+
+
+def known_hosts(machine: Machine) -> list[str]:
+    """Newest first."""
+    return list(machine.settings.get("hosts", []))
+
+
+def client_for(machine: Machine, url: str) -> HostClient:
+    """With the key from the environment, else from the keyring, else with none. May wait on the keyring."""
+    key = os.environ.get(KEY_VARIABLE, "").strip() or None
+    with suppress(KeyringUnavailable):
+        key = key or machine.vault.read(_entry(url))
+    return HostClient(url, key)
+
+
+def sign_in(machine: Machine, url: str, key: str) -> Account:
+    """Keep the key once the host has taken it. Raises KeyringUnavailable if it is good but cannot be kept."""
+    client = HostClient(url, key.strip())
+    account = client.account()
+    machine.vault.write(_entry(url), key.strip())
+    machine.settings.set("hosts", list(dict.fromkeys([client.url, *known_hosts(machine)])))
+    return account
+
+
+def sign_out(machine: Machine, url: str) -> None:
+    machine.vault.delete(_entry(url))
+    machine.settings.set("hosts", [known for known in known_hosts(machine) if known != host_url(url)])
+
+
+def _entry(url: str) -> str:
+    return f"host {host_url(url)}"
