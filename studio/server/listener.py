@@ -11,6 +11,7 @@ import uvicorn
 from studio.server.address import Address
 from studio.server.app import McpApp
 from studio.server.errors import ListenError, PortBusy
+from studio.server.open_files import allow_many_sockets
 
 FAREWELL_SECONDS = 0.25
 """How long clients get to take their last message before they are cut off."""
@@ -43,6 +44,7 @@ class Listener:
         """Listen there, or on any free port for port 0, in place of any earlier address. Raises ListenError."""
         async with self._switch:
             await self._stop(0)
+            allow_many_sockets()
             sock = _listen(address)
             stop: asyncio.Future[float] = asyncio.get_running_loop().create_future()
             task = asyncio.create_task(self._serve(sock, stop))

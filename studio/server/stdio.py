@@ -13,12 +13,14 @@ from mcp.server.runner import serve_dual_era_loop
 from mcp.server.stdio import stdio_server
 
 from studio.server.grants import Access, Grant
+from studio.server.open_files import allow_many_sockets
 from studio.server.protocol import McpServer
 from studio.server.toolbox import Toolbox
 
 
 async def serve_stdio(toolbox: Toolbox) -> None:
     """Serve until the client closes either pipe, or this is cancelled."""
+    allow_many_sockets()
     try:
         async with stdio_server(cast(anyio.AsyncFile[str], _input_lines())) as (incoming, outgoing):
             await serve_dual_era_loop(McpServer(), incoming, outgoing, lifespan_state=Access(Grant(toolbox)))

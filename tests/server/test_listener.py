@@ -80,6 +80,16 @@ async def test_an_impossible_address_is_named(served, address):
         await served.listener.start(address)
 
 
+async def test_calls_at_once_are_not_bound_by_a_low_limit_on_open_files(served, http, api, gate):
+    resource = pytest.importorskip("resource")
+    resource.setrlimit(resource.RLIMIT_NOFILE, (256, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+    await served.listener.start(Address(port=0))
+    calls = asyncio.gather(*(http.post(served.url(), **sessionless("tools/call", **CALL)) for _ in range(150)))
+    await until(lambda: len(api.requests) == 150)
+    gate.set()
+    assert not any([(await reply.json())["result"]["isError"] for reply in await calls])
+
+
 def test_urls_are_for_a_client_on_this_machine():
     assert Address("0.0.0.0", 80).url("k", "sse", [50, "tides"]) == "http://127.0.0.1:80/sse?k&cmd_id=50&cmd_id=tides"
     assert Address("::", 80).url("k") == "http://[::1]:80/mcp?k"

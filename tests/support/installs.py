@@ -2,18 +2,19 @@
 
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 CACHE = ROOT / ".cache" / "programs"
-NODE_MAJOR = 22
 # Taken at import: tests get a private HOME and no proxy, and installers need the user's own settings and caches.
 INSTALLER_ENVIRONMENT = dict(os.environ)
 
@@ -55,16 +56,22 @@ def python_with(*requirements):
     return program_in(cached((sys.version, requirements), install), "python")
 
 
-def node():
-    """The Node on PATH if it is new enough, else conda-forge's."""
-    found = shutil.which("node")
-    if found and int(run(found, "--version", env=INSTALLER_ENVIRONMENT)[1:].split(".")[0]) >= NODE_MAJOR:
-        return Path(found)
+@cache
+def recent(name, package, least):
+    """The program on PATH if its version is at least that, else conda-forge's."""
+    if found := shutil.which(name):
+        version = re.search(r"(\d+)\.(\d+)", run(found, "--version", env=INSTALLER_ENVIRONMENT))
+        if tuple(map(int, version.groups())) >= least:
+            return Path(found)
     if not shutil.which("micromamba"):
-        pytest.skip(f"Needs Node {NODE_MAJOR} or later on PATH, or micromamba to install it")
-    create = ["micromamba", "create", "--quiet", "--yes", "--channel", "conda-forge", f"nodejs={NODE_MAJOR}"]
+        pytest.skip(f"Needs {name} {least[0]}.{least[1]} or later on PATH, or micromamba to install it")
+    create = ["micromamba", "create", "--quiet", "--yes", "--channel", "conda-forge", package]
     folder = cached(create, lambda folder: run(*create, "--prefix", folder, env=INSTALLER_ENVIRONMENT))
-    return folder / "node.exe" if os.name == "nt" else folder / "bin" / "node"
+    return Path(shutil.which(name, path=os.pathsep.join(map(str, [folder / "bin", folder, folder / "Library/bin"]))))
+
+
+def node():
+    return recent("node", "nodejs=22", (22, 0))
 
 
 def npm_program(package, name):
