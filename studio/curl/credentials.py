@@ -9,13 +9,13 @@ _LAST_WORDS = re.compile(
 )
 _KEY_KINDS = frozenset(
     """api access secret private auth app application subscription license licence client consumer master admin
-    service account developer server signing write user""".split()  # noqa: SIM905
+    service account developer server signing write user""".split()
 )
 _OTHER_KINDS = frozenset(
     """page paging pagination next prev previous continuation continue cursor sync delta skip scroll resume offset
     after before start starting end stop max min idempotency idempotence dedup deduplication partition routing cache
     surrogate websocket public device push from to base quote buy sell input output eos bos pad is has use require
-    include""".split()  # noqa: SIM905
+    include""".split()
 )
 _MAYBE = re.compile(r"app_?id|sig|signature|code|(?:\w+_)?(?:session|session_id|key)")
 _OPAQUE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=%.~-]{24,}")
@@ -24,11 +24,11 @@ _SESSION_COOKIE = re.compile(
 )
 KNOWN_KEY = re.compile(
     r"(?:sk-[\w-]{20,}|[rs]k_(?:live|test)_\w{16,}|gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}"
-    r"|xox[abprs]-[\w-]{16,}|AIza[\w-]{35}|hf_\w{30,}|pplx-\w{30,}|eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})"
+    r"|xox[abprs]-[\w-]{16,}|AIza[\w-]{35}|hf_\w{30,}|pplx-\w{30,}|(?<![\w-])eyJ[\w-]{8,}+\.eyJ[\w-]{8,}\.[\w-]{8,})"
 )
 LOOSE_KEY = re.compile(
     rf"""{KNOWN_KEY.pattern}|(?i:bearer +|basic +|(?:key|token|secret|password)\\?["']? ?[=:] ?\\?["']?)"""
-    r"(?P<value>(?=[\w+/=.~-]*\d)[\w+/=.~-]{8,})"
+    r"(?P<value>(?=[\w+/=.~-]{0,40}\d)[\w+/=.~-]{8,})"
 )
 PATH_TOKEN = re.compile(
     r"^/(?:file/)?bot(?P<bot>\d+:[\w-]+|\ud800|\$\{?[A-Z_]+\}?)(?=/|$)"
@@ -38,7 +38,7 @@ PATH_TOKEN = re.compile(
     r"|/IncomingWebhook/(?P<teams>\w{20,})"
     r"|^/(?:hooks|webhook)/(?P<hook>(?=[\w-]*\d)[\w-]{20,})/?$"
 )
-_HOST_NOISE = frozenset("api apis www app rest hooks hook com org net io co dev ai gov edu ac cloud".split())  # noqa: SIM905
+_HOST_NOISE = frozenset("api apis www app rest hooks hook com org net io co dev ai gov edu ac cloud".split())
 
 
 def words_of(name: str) -> list[str]:

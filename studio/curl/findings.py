@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from studio.curl.command import Example, Place, Role, Syntax, Token, Variable
-from studio.curl.credentials import looks_like_key
+from studio.curl.credentials import is_credential_name, looks_like_key
 from studio.curl.examples import input_name, is_stand_in
 from studio.curl.literals import Context, contexts, graphql_operation
 from studio.curl.source import Diagnostic, Fix, Refusal, Severity, Span
@@ -13,7 +13,7 @@ from studio.curl.template import Hole, Setting, Text, Typed
 from studio.curl.traced import SLOT, Traced
 from studio.curl.variables import Variables
 
-MOST_EXAMPLES = 200
+MOST_EXAMPLES = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +68,16 @@ class Findings:
         )
         if stand_in or len(self.examples) < MOST_EXAMPLES:
             self.examples.append(Example(input_name(key), value, span, place, stand_in))
+
+    def is_dull(self, key: str, value: str) -> bool:
+        """A quick way past most values of a long body, in which `value` would find nothing."""
+        return len(self.examples) >= MOST_EXAMPLES and not (
+            SLOT in value
+            or is_credential_name(key)
+            or key == "query"
+            or is_stand_in(value)
+            or looks_like_key(key, value)
+        )
 
     def value(self, value: Traced, site: Site, example: Callable[[str], str | int | bool] | None = None) -> Text:
         """Read one whole value. With `example`, a plain one is offered as an input, of the type that this gives."""

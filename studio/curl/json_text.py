@@ -37,55 +37,60 @@ def unescape(inside: str) -> str:
 
 @dataclass(slots=True)
 class _Level:
+    """An object or array that is still open, or the top."""
+
     opening: str = ""
+    start: int = 0
     key: str = ""
-    members: list[Member] = field(default_factory=list)
+    plain: bool = True
+    """It has no hole and no key so far, so it can stay one piece of text."""
+    members: list[tuple[list[Part], list[Part], str]] = field(default_factory=list)
     lead: list[Part] = field(default_factory=list)
     value: list[Part] = field(default_factory=list)
 
     def end_member(self, separator: str) -> None:
-        self.members.append(Member(_merged(self.lead), _merged(self.value), separator))
+        self.members.append((self.lead, self.value, separator))
         self.lead, self.value = [], []
 
+    def closed(self, closing: str, nested: bool) -> Container:
+        self.end_member("")
+        members = (Member(_merged(lead), _merged(value), separator) for lead, value, separator in self.members)
+        return Container(self.opening, tuple(members), closing, nested)
+
     def flat(self) -> list[Part]:
-        parts: list[Part] = [self.opening]
-        for member in self.members:
-            parts += [*member.lead, *member.value, member.separator]
-        return [*parts, *self.lead, *self.value]
+        earlier = (part for lead, value, separator in self.members for part in (*lead, *value, separator))
+        return [self.opening, *earlier, *self.lead, *self.value]
 
 
 def read_json(source: Traced, findings: Findings) -> Text:
-    levels, position = [_Level()], 0
-    for found in _TOKEN.finditer(source.text):
-        level, gap, position = levels[-1], source.text[position : found.start()], found.end()
-        if found["comma"] and level.opening:
-            level.end_member(gap + ",")
-        elif found["close"] and level.opening:
-            level.end_member("")
+    text, levels, position = source.text, [_Level()], 0
+    for found in _TOKEN.finditer(text):
+        level, kind, token = levels[-1], found.lastgroup, found[0]
+        gap, position = text[position : found.start()], found.end()
+        if kind == "comma" and level.opening:
+            level.end_member(gap + token)
+        elif kind == "close" and level.opening:
             levels.pop()
-            levels[-1].value += _closed(level, gap + found[0], nested=len(levels) > 1)
+            whole = text[level.start : position] if level.plain else level.closed(gap + token, len(levels) > 1)
+            levels[-1].value.append(whole)
+            levels[-1].plain &= level.plain
+        elif kind == "open":
+            if len(levels) > DEEPEST:
+                raise Refusal(f"This JSON is nested more than {DEEPEST} deep.", source.between(*found.span()))
+            (level.value or level.lead).append(gap)
+            levels.append(_Level(token, found.start(), level.key))
         else:
-            (level.value if level.value else level.lead).append(gap)
-            if found["colon"]:
+            if kind == "colon":
                 level.key = found["string"][1:-1]
-                findings.colour(Syntax.JSON_KEY, source.between(*found.span("string")))
-                (level.value if level.value else level.lead).extend(_key(source, found, findings))
-            elif found["open"]:
-                if len(levels) > DEEPEST and SLOT in source.text:
-                    raise Refusal(f"This JSON is nested over {DEEPEST} deep.", source.between(*found.span()))
-                levels.append(_Level(found[0], level.key))
-            else:
-                level.value += _leaf(source, found, level.key, findings)
-    return _merged([*(part for level in levels for part in level.flat()), source.text[position:]])
-
-
-def _closed(level: _Level, closing: str, nested: bool) -> list[Part]:
-    if all(isinstance(part, str) for member in level.members for part in (*member.lead, *member.value)):
-        return [*_merged([*level.flat(), closing])]
-    return [Container(level.opening, tuple(level.members), closing, nested)]
+            parts = _key(source, found, findings) if kind == "colon" else _leaf(source, found, level.key, findings)
+            (level.value or level.lead).append(gap)
+            (level.lead if kind == "colon" and not level.value else level.value).extend(parts)
+            level.plain &= parts == (token,)
+    return _merged([*(part for level in levels for part in level.flat()), text[position:]])
 
 
 def _key(source: Traced, found: re.Match[str], findings: Findings) -> Text:
+    findings.colour(Syntax.JSON_KEY, source.between(*found.span("string")))
     if SLOT not in found[0]:
         return (found[0],)
     site = Site(Place.JSON, setting=Setting.JSON_STRING, decode=unescape)
@@ -107,11 +112,13 @@ def _leaf(source: Traced, found: re.Match[str], key: str, findings: Findings) ->
             else (found[0],)
         )
     findings.colour(Syntax.JSON_STRING, source.between(start, end))
+    if findings.is_dull(key, found[0][1:-1]):
+        return (found[0],)
     site = Site(Place.JSON, key, is_credential_name(key), Setting.JSON_STRING, unescape)
     inside = findings.value(source[start + 1 : end - 1], site, example=str)
     if len(inside) == 1 and isinstance(inside[0], Hole):
         return (replace(inside[0], setting=Setting.JSON_QUOTES),)
-    return ('"', *inside, '"')
+    return (found[0],) if inside == (found[0][1:-1],) else ('"', *inside, '"')
 
 
 def _merged(parts: list[Part]) -> Text:

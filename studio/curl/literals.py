@@ -18,11 +18,11 @@ _SQL = re.compile(
 _ODATA = re.compile(r"\b(?:eq|ne|gt|ge|lt|le)\s+'|\b(?:contains|startswith|endswith|substringof)\(|^/.*[(=]'")
 _QUERY_WORDS = frozenset(
     """q query jql cql soql sql kql nrql filter filters where search expr expression formula statement statements stmt
-    condition selector match cypher script""".split()  # noqa: SIM905
+    condition selector match cypher script""".split()
 )
 _PROSE_WORDS = frozenset(
     """content text prompt message msg input body description title subject comment note summary question
-    instructions system caption html markdown""".split()  # noqa: SIM905
+    instructions system caption html markdown""".split()
 )
 _OPERATOR = re.compile(r"(?:[=~<>(\[]\s*|\w:|\b(?:eq|ne|like|LIKE|contains)\s+)\Z")
 _MARKS = re.compile(rf"""\\[^{SLOT}]|["'(){{}}{SLOT}]""")

@@ -13,6 +13,7 @@ from studio.curl.template import Field, Hole
 from studio.curl.traced import Traced
 from studio.curl.uses import Use
 
+MOST_PARAMETERS = 20
 _QUOTED = re.compile(r'(?s)[ \t]*"((?:\\["\\]|[^"])*+)"([^;]*)')
 _PARAMETER = re.compile(r"(?i);[ \t]*(?:(type|filename|headers|encoder)=)?")
 _TYPE = re.compile(r"(?i)(?:[^;]|;(?![ \t]*(?:filename|headers|encoder)=))*+")
@@ -41,6 +42,8 @@ def read_field(use: Use, data: Data, findings: Findings) -> Field:
 
 
 def _with_parameters(field: Field, rest: Traced, findings: Findings) -> Field:
+    if rest.text.count(";") > MOST_PARAMETERS:
+        raise Refusal("curl ends a field's value at its first ;. Use --form-string to send it whole.", rest.span)
     while found := _PARAMETER.match(rest.text):
         kind, rest = (found[1] or "").lower(), rest[found.end() :]
         if kind == "type" and (whole := _TYPE.match(rest.text)):

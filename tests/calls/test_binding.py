@@ -46,17 +46,33 @@ PLACES = {
     "path": ("/a/{v}/z", lambda r: [unquote(s) for s in r.target.split("/")], lambda v: ["", "a", v, "z"]),
     "query": ("?a={v}&z=x{v}", query, lambda v: [("a", v), ("z", f"x{v}")]),
     "form": (" -d a={v} --data-urlencode 'z=& {v}'", form, lambda v: [("a", v), ("z", f"& {v}")]),
-    "JSON": (""" -d '{"a":{v},"k{v}":["{v}","x{v}"]}'""", lambda r: json.loads(r.body), lambda v: {"a": v, f"k{v}": [v, f"x{v}"]}),
-    "NDJSON": (""" -d '{"a":"{v}"}\n{"z":1}'""", lambda r: [*map(json.loads, r.body.split(b"\n"))], lambda v: [{"a": v}, {"z": 1}]),
+    "JSON": (
+        """ -d '{"a":{v},"k{v}":["{v}","x{v}"]}'""",
+        lambda r: json.loads(r.body),
+        lambda v: {"a": v, f"k{v}": [v, f"x{v}"]},
+    ),
+    "NDJSON": (
+        """ -d '{"a":"{v}"}\n{"z":1}'""",
+        lambda r: [*map(json.loads, r.body.split(b"\n"))],
+        lambda v: [{"a": v}, {"z": 1}],
+    ),
     "JSON in a form": (""" -d 'p={"a":"{v}"}'""", lambda r: json.loads(form(r)[0][1]), lambda v: {"a": v}),
     "encoded JSON": ("?p=%7B%22a%22:%22{v}%22%7D", lambda r: json.loads(query(r)[0][1]), lambda v: {"a": v}),
-    "JSON in JSON": (""" -d '{"p":"{\\"a\\":\\"{v}\\"}"}'""", lambda r: json.loads(json.loads(r.body)["p"]), lambda v: {"a": v}),
-    "prose": (""" -d '{"content":"Translate: \\"{v}\\""}'""", lambda r: json.loads(r.body), lambda v: {"content": f'Translate: "{v}"'}),
+    "JSON in JSON": (
+        """ -d '{"p":"{\\"a\\":\\"{v}\\"}"}'""",
+        lambda r: json.loads(json.loads(r.body)["p"]),
+        lambda v: {"a": v},
+    ),
+    "prose": (
+        """ -d '{"content":"Translate: \\"{v}\\""}'""",
+        lambda r: json.loads(r.body),
+        lambda v: {"content": f'Translate: "{v}"'},
+    ),
     "XML": (""" -d '<r a="{v}"><b>{v}</b><c><![CDATA[{v}]]></c></r>'""", xml, lambda v: [v, v, v]),
     "SQL": (""" -d "{\\"sql\\":\\"select '{v}', 1\\"}\"""", selected, lambda v: [(v, 1)]),
     "multipart": (" -F 'a={v}'", only_part, lambda v: v),
     "text": (" -H 'Content-Type: text/plain' -d 'a={v}'", lambda r: r.body.decode(), lambda v: f"a={v}"),
-}  # fmt: skip
+}
 
 
 def command(rest):

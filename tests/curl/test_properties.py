@@ -4,17 +4,17 @@ import os
 import re
 import subprocess
 import sys
-from functools import cache
 from urllib.parse import quote
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from studio.curl.options import BY_LETTER, BY_NAME
 from studio.curl.parser import parse
 from studio.curl.tidy import tidy
 from tests.support.binding import request_of
+from tests.support.installs import recent
 
 # Braces and angle brackets would make inputs, and a word that starts with @ would make curl read a file.
 TEXT = st.text("ab Z09_-.~!*'\"()\\;:&=+$,/?#%[]`^|\tå港", max_size=10)
@@ -62,9 +62,8 @@ QUOTINGS = [
 OURS = ("host", "user-agent", "accept-encoding", "content-length")
 
 
-@cache
-def curl_version():
-    return tuple(map(int, subprocess.check_output(["curl", "-V"], text=True).split()[1].split(".")[:2]))
+def curl():
+    return recent("curl", "curl>=8.18", (8, 18))
 
 
 def plain(method, target, headers, body):
@@ -81,15 +80,14 @@ def plain(method, target, headers, body):
 @given(target=TARGET, options=st.lists(COMMON, max_size=4), body=BODY, random=st.randoms())
 def test_bash_and_curl_send_the_same_request(api, target, options, body, random):
     groups = [(api.url + target,), *options, *body]
-    if curl_version() < (8, 10):
-        # Older versions join cookies without a space.
-        groups = [group for group in groups if group[0] not in ("-b", "--cookie")]
+    # curl forgets --path-as-is when it adds to the query.
+    assume(not {("--path-as-is",), ("-G",)} <= set(groups))
     random.shuffle(groups)
     text = "curl -q " + random.choice([" ", " \\\n  "]).join(
         random.choice(QUOTINGS)(word) for group in groups for word in group
     )
     api.requests.clear()
-    subprocess.run(["bash", "-c", text], capture_output=True, check=True, timeout=60)
+    subprocess.run(["bash", "-c", f"{curl().parent}/{text}"], capture_output=True, check=True, timeout=60)
     [seen], ours = api.requests, request_of(text)
     headers = [(header.name, header.value) for header in ours.headers]
     assert plain(ours.method, ours.target, headers, ours.body) == plain(
@@ -97,8 +95,9 @@ def test_bash_and_curl_send_the_same_request(api, target, options, body, random)
     )
 
 
+@pytest.mark.slow
 def test_the_table_holds_every_option_that_curl_lists():
-    listed = subprocess.check_output(["curl", "--help", "all"], text=True)
+    listed = subprocess.check_output([curl(), "--help", "all"], text=True)
     found = re.findall(r"(?m)^ +(?:-(\S), )?--([\w.-]+)( [<\[])?", listed)
     assert len(found) > 200
     for letter, name, value in found:
@@ -107,14 +106,18 @@ def test_the_table_holds_every_option_that_curl_lists():
         assert not letter or BY_LETTER[letter] is option
 
 
-PIECES = """curl|curl.exe| | | |\n|\\\n|^\n|`\n|'|"|$'|^"|‘|”|\\|$A|%A_B%|$env:A|{a}|<b>|{|}|[|]|,|:|=|&|;|#|@|-|<<E|E|<<<|>
--d |-H |-F |-u |-b |-x |-T |-E |-G|--json |--data-urlencode |--url-query |http://|a.test|/|?|..|token|Cookie|jq |echo |å|"""
+PIECES = [
+    *"curl curl.exe ' \" $' ^\" ‘ ” \\ $A $K %A_B% $env:A {a} <b> { } [ ] , : = & ; | # @ - <<E E <<< >".split(),
+    *"-G http:// a.test / ? .. token Cookie å".split(),
+    *(f" {word} " for word in "-d -H -F -u -b -x -T -E --json --data-urlencode --url-query jq echo".split()),
+    *(" ", "\n", "\\\n", "^\n", "`\n"),
+]
 
 
 @settings(max_examples=int(os.environ.get("EXAMPLES", 2000)))
 @given(
     st.sampled_from(["", "curl ", "curl a.test "]),
-    st.lists(st.sampled_from([*PIECES.split("|"), "|"]) | st.text(max_size=2), max_size=25),
+    st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=25),
 )
 def test_any_text_gets_a_template_or_a_diagnostic(start, pieces):
     text = start + "".join(pieces)
