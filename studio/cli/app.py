@@ -18,6 +18,7 @@ MODULES = (
     "tools",
     "calling",
     "serving",
+    "connecting",
     "secrets",
     "values",
     "importing",

@@ -1,0 +1,99 @@
+"""`curlsmith connect` and `disconnect`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from studio.cli.common import Failure, WorkspaceOption, harmless, opened, print_table, tell
+
+if TYPE_CHECKING:
+    from studio.exchange.clients.connection import Connection
+    from studio.local.workbench import Workbench
+
+app = typer.Typer()
+
+
+def complete_client(incomplete: str) -> list[str]:
+    from studio.exchange.clients.table import CLIENTS
+
+    return [client.id for client in CLIENTS if client.id.startswith(incomplete)]
+
+
+_CLIENT = typer.Argument(
+    metavar="CLIENT",
+    help="claude-desktop, claude-code, cursor, vscode, windsurf, codex, gemini or zed.",
+    autocompletion=complete_client,
+)
+
+
+@app.command()
+def connect(
+    client: Annotated[str | None, _CLIENT] = None,
+    print_only: Annotated[bool, typer.Option("--print", help="Print the entry, and change nothing.")] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Add the workspace to an MCP client, and try it.
+
+    With no client, print each one's state and settings file.
+    """
+    from studio.exchange.clients.connection import Connection
+    from studio.exchange.clients.table import CLIENTS, find_client
+
+    if print_only and client is None:
+        raise Failure("--print needs a client, as in: curlsmith connect cursor --print")
+    with opened(workspace) as bench:
+        if client is None:
+            connections = [Connection(each, bench) for each in CLIENTS]
+            print_table((each.client.id, each.standing().lower(), str(each.path)) for each in connections)
+        elif print_only:
+            connection = Connection(find_client(client), bench)
+            print(connection.preview())
+            tell(f"It belongs in {connection.path}.")
+        else:
+            _connect(Connection(find_client(client), bench), bench)
+
+
+@app.command()
+def disconnect(client: Annotated[str, _CLIENT], workspace: WorkspaceOption = None) -> None:
+    """Take the workspace out of an MCP client."""
+    from studio.exchange.clients.connection import Connection
+    from studio.exchange.clients.table import find_client
+
+    with opened(workspace, create=True) as bench:
+        tell(Connection(find_client(client), bench).remove())
+
+
+@app.command(hidden=True)
+def probe(workspace: WorkspaceOption = None) -> None:
+    """Print which secrets this process can read. `connect` runs it in a client's environment."""
+    import asyncio
+
+    from studio.exchange.clients.needs import find_needs
+
+    with opened(workspace) as bench:
+        print(asyncio.run(find_needs(bench)).model_dump_json())
+
+
+def _connect(connection: "Connection", bench: "Workbench") -> None:
+    import asyncio
+
+    from studio.exchange.clients.proof import prove
+    from studio.local.errors import LocalError
+
+    if not connection.client.found:
+        tell(
+            f"{connection.client.title} has no settings on this computer yet. It will find these once it is installed."
+        )
+    tell(connection.add())
+    print(harmless(str(connection.path)), flush=True)
+    try:
+        findings = asyncio.run(prove(connection, bench))
+    except LocalError as error:
+        raise Failure(str(error), status=1) from error
+    for finding in findings:
+        tell(finding.text)
+    if any(finding.about_secrets for finding in findings):
+        tell("See curlsmith secret --help. You need not connect again after that.")
+    tell(connection.client.next_step)
+    if not all(finding.good for finding in findings):
+        raise typer.Exit(1)
