@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from studio.curl.source import Span
 from studio.ui import theme
 from studio.ui.command.offers import Offer, Remark
+from studio.ui.inputs.page import holding
 from studio.ui.theme import TIGHT, Tone
 from studio.ui.widgets.buttons import Button, IconButton
 from studio.ui.widgets.labels import ElidedLabel, plain_tip, plain_title
@@ -77,6 +78,8 @@ class NoticeBar(Banner):
         self._menu.clear()
         add_offers(self._menu, notice.offers[at_hand:], self._take)
         self._others.setVisible(not self._menu.isEmpty())
+        for button in (self._others, self._next):
+            button.raise_()  # To follow the new buttons among the children, and so in the order of Tab.
         self._next.setText(f"{self._index + 1}/{len(self._notices)}")
         self._next.setVisible(len(self._notices) > 1)
 
@@ -109,7 +112,7 @@ class ChipBar(QWidget):
         self._more = IconButton("dots-three", "More suggestions")
         self._more.setMenu(self._menu)
         self._menu.aboutToShow.connect(self._fill_menu)
-        self.setLayout(row(self._caption, self._line, self._more, STRETCH, gap=TIGHT + 2))
+        self.setLayout(row(self._caption, holding(self._line), self._more, STRETCH, gap=TIGHT + 2))
         self.setFixedHeight(28)
 
     def minimumSizeHint(self) -> QSize:

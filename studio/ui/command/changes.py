@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import count
 from typing import Any
+from urllib.parse import unquote, unquote_plus
 
 from PySide6.QtWidgets import QWidget
 
@@ -17,8 +19,14 @@ from studio.tools.definition import Schema
 from studio.tools.tool import read_command
 from studio.ui.command.prompts import ask_line, ask_name
 from studio.ui.document import Document
-from studio.ui.inputs.kinds import members, type_of
-from studio.ui.inputs.schema_edits import whole_schema, with_member, with_member_renamed, without_member
+from studio.ui.inputs.kinds import members, parsed, type_of
+from studio.ui.inputs.schema_edits import with_member, with_member_renamed, without_member
+
+_DECODERS: dict[Place, Callable[[str], str]] = {
+    Place.PATH: unquote,
+    Place.QUERY: unquote_plus,
+    Place.FORM: unquote_plus,
+}
 
 
 def apply_fix(document: Document, fix: Fix) -> None:
@@ -31,7 +39,8 @@ def tidy_command(document: Document, *, lines: bool) -> None:
 
 def make_input(document: Document, example: Example) -> None:
     """The value becomes the input's example and the form's value, so the same request is sent. A stand-in does not."""
-    name = _input_name(document, example.name, type_of(example.value))
+    example = located(document, example)
+    name = _input_name(document, example.name)
     schema = _declaring(document, name, example.place, None if example.stand_in else example.value)
     curl = edits.make_input(document.command, example.span, name)
     document.edit(f"Make input {name}", curl=curl, input_schema=schema)
@@ -40,9 +49,28 @@ def make_input(document: Document, example: Example) -> None:
     document.revealed.emit(name)
 
 
+def located(document: Document, example: Example) -> Example:
+    """A free selection with its place in the request, and its text as the API reads it there."""
+    if example in document.command.examples:
+        return example
+    name = _input_name(document, "selected")
+    curl = edits.make_input(document.command, example.span, name)
+    variables = read_command(document.definition.but(curl=curl), document.values).variables
+    found = next((found for found in variables if found.name == name), None)
+    if found is None:
+        return example
+    text = str(example.value)
+    if found.place is Place.JSON:
+        quoted = text if found.bare else f'"{text}"'
+        value = text if (value := parsed(quoted)) == quoted else value
+    else:
+        value = _DECODERS.get(found.place, str)(text)
+    return replace(example, value=value, place=found.place)
+
+
 def turn_into_input(document: Document, variable: Variable) -> None:
     """Every use of a secret or a workspace value becomes one input."""
-    name = _input_name(document, input_name(variable.name), "string")
+    name = _input_name(document, input_name(variable.name))
     value = document.values[variable.name] if variable.role is Role.VALUE and not variable.credential else None
     definition = document.definition.but(input_schema=_declaring(document, name, variable.place, value))
     for _ in _uses(document.command, variable):
@@ -70,7 +98,7 @@ async def turn_into_secret(document: Document, variable: Variable) -> None:
     """The input's example and its value in the form go with it, since they may be the key."""
     name = _secret_name(document, variable.name)
     curl = edits.make_shell_variable(document.command, dict.fromkeys(_uses(document.command, variable), name))
-    document.edit("Make secret", curl=curl, input_schema=without_member(whole_schema(document), variable.name))
+    document.edit("Make secret", curl=curl, input_schema=without_member(document.schema, variable.name))
     document.set_arguments({key: value for key, value in document.arguments.items() if key != variable.name})
     await document.ask_secret(name)
 
@@ -89,7 +117,9 @@ async def make_value(parent: QWidget, document: Document, stand_in: Example) -> 
 
 
 def keep_literal(document: Document, name: str) -> None:
-    document.edit(f"Keep {name} as text", literal=list(dict.fromkeys([*document.definition.literal, name])))
+    schema = document.definition.input_schema
+    literal = list(dict.fromkeys([*document.definition.literal, name]))
+    document.edit(f"Keep {name} as text", literal=literal, input_schema=schema and without_member(schema, name))
 
 
 def written_name(command: Command, variable: Variable) -> str:
@@ -99,10 +129,10 @@ def written_name(command: Command, variable: Variable) -> str:
 
 async def ask_to_rename(parent: QWidget, document: Document, old: str) -> None:
     text = "The command, the schema and the form all follow."
-    taken = [*document.command.names(Role.INPUT), *document.definition.literal]
+    taken = [*members(document.schema), *document.definition.literal]
     if new := await ask_name(parent, "Rename the input", old, taken=taken, action="Rename", text=text, variable=True):
         arguments = {new if name == old else name: value for name, value in document.arguments.items() if name != new}
-        schema = with_member_renamed(whole_schema(document), old, new)
+        schema = with_member_renamed(document.schema, old, new)
         document.edit(f"Rename {old}", curl=edits.rename(document.command, old, new), input_schema=schema)
         document.set_arguments(arguments)
 
@@ -111,11 +141,8 @@ def _uses(command: Command, variable: Variable) -> list[Span]:
     return [found.span for found in command.variables if (found.name, found.role) == (variable.name, variable.role)]
 
 
-def _input_name(document: Document, wish: str, wanted_type: str) -> str:
-    """An input that the command has lost is taken up again if it has the type."""
-    unlike = [name for name, member in members(whole_schema(document)).items() if member.get("type") != wanted_type]
-    taken = {*document.command.names(Role.INPUT), *document.definition.literal, *unlike}
-    return _free(wish, lambda name: name in taken)
+def _input_name(document: Document, wish: str) -> str:
+    return _free(wish, lambda name: name in members(document.schema) or name in document.definition.literal)
 
 
 def _free(name: str, is_taken: Callable[[str], bool]) -> str:
@@ -123,7 +150,6 @@ def _free(name: str, is_taken: Callable[[str], bool]) -> str:
 
 
 def _declaring(document: Document, name: str, place: Place, value: Any) -> Schema:
-    schema = whole_schema(document)
     member: Schema = {"type": type_of(value)}
     if value is not None:
         member["examples"] = [value]
@@ -131,7 +157,7 @@ def _declaring(document: Document, name: str, place: Place, value: Any) -> Schem
             member["enum"] = [value]
         elif place is Place.PATH and "/" in str(value):
             member["x-slashes"] = True
-    return with_member(schema, name, member | members(schema).get(name, {}))
+    return with_member(document.schema, name, member)
 
 
 def _secret_name(document: Document, name: str) -> str:

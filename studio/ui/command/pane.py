@@ -14,6 +14,7 @@ from studio.ui import theme
 from studio.ui.command import changes
 from studio.ui.command.bars import ChipBar, NoticeBar, add_offers
 from studio.ui.command.editor import CommandEditor
+from studio.ui.command.lost_inputs import LostInputs
 from studio.ui.command.offers import MAKE_INPUT, Adviser, Offer, Remark
 from studio.ui.command.painting import Painter
 from studio.ui.document import Change, Document
@@ -33,6 +34,7 @@ class CommandPane(QWidget):
         super().__init__()
         self._document = document
         self._adviser = Adviser(self, document)
+        self._lost = LostInputs()
         self._advised: Command | None = None
         self._held: str | None = None
         """The undo label of text that the document has not been given yet."""
@@ -68,8 +70,8 @@ class CommandPane(QWidget):
         document.settling.connect(self._hand_over)
         document.changed.connect(self._follow)
         document.revealed.connect(self._reveal)
+        document.refused.connect(self._reveal_error)
         theme.current().changed.connect(self._repaint)
-        self.editor.set_text(document.definition.curl)
         self._paint()
         self._advise()
 
@@ -105,22 +107,23 @@ class CommandPane(QWidget):
     def _hand_over(self) -> None:
         if label := self._held:
             self._held = None
-            self._document.edit(label, self, merge=label == "Type", curl=self.editor.text())
-            self.editor.set_text(self._document.definition.curl)
+            definition = self._lost.follow(self._document.definition, self.editor.text())
+            self._document.replace(label, definition, self, merge=label == "Type")
             self._paint()
             if label == "Paste":
                 self._advise()
 
     def _follow(self, change: Change) -> None:
-        if change.by is not self and not self._held and self._document.command is not self._advised:
-            self.editor.set_text(self._document.definition.curl)
+        if change.by is self or self._held:
+            return
+        if change.by is None or self._document.command is not self._painted:
             self._paint()
-            self._advise()
-        elif change.by is None and not self._held:
             self._advise()
 
     def _paint(self) -> None:
-        self._painter.paint(self._document.command, self._adviser.keys())
+        self.editor.set_text(self._document.definition.curl)
+        self._painted = self._document.command
+        self._painter.paint(self._painted, self._adviser.keys())
 
     def _repaint(self) -> None:
         self._painter.forget()
@@ -147,7 +150,7 @@ class CommandPane(QWidget):
             self._chips.show_suggestions(self._adviser.suggestions(), hint)
         self._tint(None)
         self._tidy.setEnabled(command.template is not None)
-        chain_tabs(self.editor, self)
+        chain_tabs(self)
 
     def _tint(self, span: Span | None) -> None:
         """That span, else the value at the caret."""
@@ -214,3 +217,7 @@ class CommandPane(QWidget):
         if isinstance(target, Span):
             self.editor.setTextCursor(self.editor.cursor_over(target))
             self.editor.setFocus()
+
+    def _reveal_error(self) -> None:
+        for error in self._document.command.errors[:1]:
+            self._reveal(error.span)

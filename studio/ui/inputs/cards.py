@@ -16,7 +16,7 @@ from studio.ui.inputs.settings import Settings, check_box, kind_picker, setting
 from studio.ui.tasks import spawn
 from studio.ui.theme import GAP, TIGHT, Tone
 from studio.ui.widgets.buttons import Button, IconButton
-from studio.ui.widgets.labels import ElidedLabel, plain_tip
+from studio.ui.widgets.labels import ElidedLabel, Label, plain_tip
 from studio.ui.widgets.layout import STRETCH, Rule, column, row
 
 _INDENT = 28
@@ -35,6 +35,9 @@ class Card(QWidget):
         description.set_value(draft.at(self._path).get("description") or UNSET)
         description.edited.connect(lambda: self._describe(description.value()))
         body = column(description, margins=(_INDENT, 0, 0, 0))
+        if not parent and not draft.uses(self._path):
+            text = f"The agent is asked for it, but the request has no {{{name}}}."
+            body.addWidget(Label(text, Tone.WARNING, font=theme.small_font(), wrap=True))
         if self._path in draft.expanded:
             settings = Settings(self, draft, self._path, self._title)
             settings.defaulted.connect(lambda: self._required.isChecked() and self._required.click())
@@ -54,7 +57,7 @@ class Card(QWidget):
         head = row(more, name, rename, STRETCH, kind_picker(draft, self._path, title), gap=TIGHT)
         head.addSpacing(GAP)
         head.addWidget(self._required)
-        if self._parent:
+        if not draft.uses(self._path):
             head.addWidget(IconButton("trash", f"Remove {title}", self._remove))
         return head
 
@@ -96,16 +99,6 @@ class Card(QWidget):
         draft = self._draft
         if name := await ask_name(self, "Add a member", "", taken=members(draft.at(group)), action="Add"):
             draft.reshape(f"Add {name}", group, with_part(draft.at(group), ("properties", name), {"type": "string"}))
-
-
-def unused_line(draft: SchemaDraft, name: str) -> QLayout:
-    """An input that the command has lost. Its settings wait in the file until it is typed again, or forgotten."""
-    label = ElidedLabel(f"{name} is no longer in the command", Tone.MUTED)
-    forget = Button(
-        "Forget", lambda: draft.reshape(f"Forget {name}", (), without_member(draft.at(()), name)), kind="link"
-    )
-    forget.setAccessibleName(f"Forget {name}")
-    return row(label, forget, grow=label, margins=(_INDENT, 0, 0, 0))
 
 
 def _title(path: Path) -> str:

@@ -1,11 +1,26 @@
 """The form's values, judged one by one by the check that a call makes."""
 
 from collections.abc import Mapping
+from functools import reduce
 from typing import Any
 
 from studio.calls.arguments import check_arguments
 from studio.calls.errors import ArgumentError
 from studio.tools.definition import Schema
+
+_PLAIN_WORDS = {
+    'of type "integer"': "a whole number, such as 12",
+    'of type "number"': "a number, such as 12 or 0.5",
+    'of type "string"': "text",
+    'of type "boolean"': "yes or no",
+    'of type "array"': "a list",
+    "The argument ": "",
+}
+
+
+def plainly(error: ArgumentError) -> str:
+    """The message is written for a model, which knows JSON's words."""
+    return reduce(lambda text, words: text.replace(*words), _PLAIN_WORDS.items(), str(error))
 
 
 def faults_of(schema: Schema, arguments: Mapping[str, Any]) -> dict[str, str]:
@@ -17,5 +32,5 @@ def faults_of(schema: Schema, arguments: Mapping[str, Any]) -> dict[str, str]:
             check_arguments(definitions, {name: value})
         except ArgumentError as error:
             if error.argument == name:
-                faults[name] = str(error)
+                faults[name] = plainly(error)
     return faults

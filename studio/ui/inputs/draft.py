@@ -4,11 +4,11 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from studio.curl.command import Place, Role
+from studio.curl.command import Role, Variable
 from studio.tools.definition import Schema
 from studio.ui.document import Document
 from studio.ui.inputs.kinds import UNSET, Kind, converted, kind_of, own_keys, retyped
-from studio.ui.inputs.schema_edits import Path, at, whole_schema, with_part
+from studio.ui.inputs.schema_edits import Path, at, with_part
 
 
 class SchemaDraft(QObject):
@@ -25,16 +25,16 @@ class SchemaDraft(QObject):
         self._earlier: dict[tuple[Path, Kind], Schema] = {}
 
     def at(self, path: Path) -> Schema:
-        return at(whole_schema(self.document), path)
+        return at(self.document.schema, path)
 
-    def places(self, path: Path) -> set[Place]:
-        """Where in the request that input lands; nowhere for a part of one."""
+    def uses(self, path: Path) -> list[Variable]:
+        """Where the command has that input; nowhere for a part of one."""
         variables = self.document.command.variables
-        return {found.place for found in variables if found.role is Role.INPUT and path[1:] == (found.name,)}
+        return [found for found in variables if found.role is Role.INPUT and path[1:] == (found.name,)]
 
     def put(self, label: str, path: Path, value: Any, *, typed: bool = False) -> None:
         """`typed` joins a run of changes to one place into one undo step."""
-        schema = with_part(whole_schema(self.document), path, value)
+        schema = with_part(self.document.schema, path, value)
         self.document.edit(label, self, merge=typed, input_schema=schema)
         self.edited.emit()
 

@@ -29,6 +29,8 @@ class Field(QWidget):
 
     empty: Any = UNSET
     """The empty value of this kind, if it has one."""
+    control: QWidget
+    """Takes the keyboard. It is no focus proxy, since Tab would stop at each of its parents too."""
 
     def __init__(self, name: str, schema: Schema) -> None:
         super().__init__()
@@ -48,12 +50,11 @@ class Field(QWidget):
         self.edited.emit()
 
     def mark(self, *, invalid: bool) -> None:
-        if control := self.focusProxy():
-            restyle(control, invalid=invalid)
+        restyle(self.control, invalid=invalid)
 
     def _hold(self, control: QWidget) -> None:
         control.setAccessibleName(self.name)
-        self.setFocusProxy(control)
+        self.control = control
         self.line_up = row(control, grow=control, gap=theme.TIGHT)
         self.setLayout(self.line_up)
 
@@ -195,7 +196,7 @@ class BooleanField(Field):
             self._group.addButton(button)
         self._hint = ElidedLabel(self.hint, Tone.FAINT)
         self._group.buttonClicked.connect(lambda: self.enter(self.value()))
-        self.setFocusProxy(self._buttons[True])
+        self.control = self._buttons[True]
         self.setLayout(row(*self._buttons.values(), self._hint, gap=MARGIN, grow=self._hint))
 
     def value(self) -> Any:

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFileDialog
 
-from studio.calls.arguments import ARGUMENTS_LIMIT
+from studio.calls.arguments import LARGEST
 from studio.tools.definition import Schema
 from studio.ui.inputs.fields import TextField
 from studio.ui.widgets.buttons import Button
@@ -25,7 +25,7 @@ class FileField(TextField):
 
     def load(self, path: Path) -> None:
         encoded = "contentEncoding" in self.schema
-        limit = ARGUMENTS_LIMIT * 3 // 4 if encoded else ARGUMENTS_LIMIT
+        limit = LARGEST * 3 // 4 if encoded else LARGEST
         try:
             with path.open("rb") as file:
                 data = file.read(limit + 1)

@@ -11,15 +11,16 @@ from PySide6.QtGui import QShowEvent
 from studio.calls.errors import ArgumentError, CallError
 from studio.curl.command import Place, Role
 from studio.tools.definition import Schema
+from studio.tools.schemas import resolved
 from studio.ui.document import Document
-from studio.ui.inputs.checking import faults_of
+from studio.ui.inputs.checking import faults_of, plainly
 from studio.ui.inputs.fields import CredentialField, Field
 from studio.ui.inputs.file_field import FileField
 from studio.ui.inputs.kinds import UNSET, Kind, kind_of, listed, members
 from studio.ui.inputs.nested import field_for, member_row
 from studio.ui.inputs.page import Page, no_inputs
 from studio.ui.inputs.rows import FieldRow, label_width
-from studio.ui.inputs.schema_edits import whole_schema, with_part
+from studio.ui.inputs.schema_edits import with_part
 from studio.ui.tasks import spawn
 from studio.ui.theme import GAP, MARGIN, Tone
 from studio.ui.widgets.layout import STRETCH, column
@@ -54,16 +55,16 @@ class FormPane(Page):
     def _build(self) -> None:
         schema = self._document.schema
         variables = [found for found in self._document.command.variables if found.role is Role.INPUT]
-        self._inputs = {}
+        self._inputs = {name: set() for name in members(schema)}
         for found in variables:
-            self._inputs.setdefault(found.name, set()).add(found.place)
+            self._inputs[found.name].add(found.place)
         credentials = {found.name for found in variables if found.credential}
         if (shown := (schema, list(self._inputs.items()), credentials)) == self._shown:
             return
         self._shown, self._rows = shown, {}
         schemas, width = members(schema), label_width(self._inputs)
         for name in self._inputs:
-            field = self._field(name, schemas.get(name, {}), name in credentials)
+            field = self._field(name, resolved(schemas[name], schema), name in credentials)
             field.edited.connect(partial(self._store, name, field))
             field.entered.connect(self._document.send)
             self._rows[name] = member_row(name, field, schema, width)
@@ -103,8 +104,8 @@ class FormPane(Page):
         self._build()
         if isinstance(error, ArgumentError) and (line := self._rows.get(error.argument)):
             self._stop_checking()
-            self._show_faults({error.argument: str(error)})
-            line.setFocus()
+            self._show_faults({error.argument: plainly(error)})
+            line.field.control.setFocus()
             self.reveal(line)
 
     def _reveal(self, target: object) -> None:
@@ -165,5 +166,5 @@ class FormPane(Page):
         self._rows[name].say(f"{path.name} is not text, and this input takes text.", actions=[("Take any file", allow)])
 
     def _set(self, name: str, label: str, key: str, value: Any) -> None:
-        schema = with_part(whole_schema(self._document), ("properties", name, key), value)
+        schema = with_part(self._document.schema, ("properties", name, key), value)
         self._document.edit(label, input_schema=schema)

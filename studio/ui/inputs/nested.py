@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from studio.tools.definition import Schema
 from studio.ui.inputs.fields import LINE_HEIGHT, AnyField, BooleanField, ChoiceField, Field, NumberField, TextField
 from studio.ui.inputs.kinds import UNSET, Kind, item_schema, kind_of, listed, members, spelled
-from studio.ui.inputs.page import mend_tab_order
+from studio.ui.inputs.page import Stack, holding, mend_tab_order
 from studio.ui.inputs.rows import WIDEST_LABEL, FieldRow, label_width, side_label
 from studio.ui.theme import GAP, TIGHT, Tone
 from studio.ui.widgets.buttons import Button, IconButton
@@ -28,12 +28,12 @@ class ListField(Field):
         self._emptied = False
         self._items: dict[Field, QWidget] = {}
         self._unseen: list[Any] = []
-        self._lines = column(gap=TIGHT)
+        self._lines = Stack(TIGHT)
         self._add = Button("Add", self._add_item, kind="quiet", icon="plus")
         self._add.setAccessibleName(f"Add to {name}")
         self._hint = ElidedLabel(self.hint, Tone.FAINT)
-        self.setLayout(column(self._lines, row(self._add, self._hint, grow=self._hint), gap=TIGHT))
-        self.setFocusProxy(self._add)
+        self.setLayout(column(self._lines, row(self._add, self._hint, grow=self._hint), gap=0))
+        self.control = self._add
 
     def value(self) -> Any:
         values = [value for item in self._items if (value := item.value()) is not UNSET] + self._unseen
@@ -42,8 +42,8 @@ class ListField(Field):
     def set_value(self, value: Any) -> None:
         values = [] if value is UNSET else value if isinstance(value, list) else [value]
         self._emptied, self._unseen = value == [], values[_MOST_ITEMS:]
-        for item in list(self._items):
-            self._drop(item)
+        self._items.clear()
+        self._lines.clear()
         for found in values[:_MOST_ITEMS]:
             self._append().set_value(found)
         self._explain()
@@ -59,9 +59,8 @@ class ListField(Field):
         remove.setFixedHeight(LINE_HEIGHT)
         line = row(item, remove, gap=TIGHT, grow=item)
         line.setAlignment(remove, Qt.AlignmentFlag.AlignTop)
-        self._items[item] = holder = QWidget()
-        holder.setLayout(line)
-        self._lines.addWidget(holder)
+        self._items[item] = holding(line)
+        self._lines.add(self._items[item])
         return item
 
     def _add_item(self) -> None:
@@ -71,18 +70,12 @@ class ListField(Field):
         if isinstance(item, GroupField):
             item.open()
         self._explain()
-        item.setFocus()
+        item.control.setFocus()
 
     def _remove(self, item: Field) -> None:
         self._add.setFocus()
-        self._drop(item)
+        self._lines.drop(self._items.pop(item))
         self._changed()
-
-    def _drop(self, item: Field) -> None:
-        holder = self._items.pop(item)
-        self._lines.removeWidget(holder)
-        holder.hide()
-        holder.deleteLater()
 
     def _changed(self) -> None:
         self._emptied = False
@@ -111,7 +104,7 @@ class _PairField(Field):
             half.edited.connect(self.edited)
             half.entered.connect(self.entered)
         self.setLayout(line)
-        self.setFocusProxy(self._key)
+        self.control = self._key.control
 
     def value(self) -> Any:
         key, value = self._key.value(), self._value.value()
@@ -153,7 +146,7 @@ class GroupField(Field):
         self._hint = ElidedLabel(self.hint, Tone.FAINT)
         self._lines = column(row(self._opener, self._hint, grow=self._hint), gap=GAP)
         self.setLayout(self._lines)
-        self.setFocusProxy(self._opener)
+        self.control = self._opener
 
     def value(self) -> Any:
         values = {name: value for name, line in self._rows.items() if (value := line.field.value()) is not UNSET}
@@ -168,6 +161,9 @@ class GroupField(Field):
             line.set_value(values.get(name, UNSET))
         self._hint.setText("Empty" if self._emptied else self.hint)
 
+    def mark(self, *, invalid: bool) -> None:
+        """The message names the member at fault, which need not be the first."""
+
     def open(self) -> None:
         if self._rows:
             return
@@ -178,14 +174,15 @@ class GroupField(Field):
             field.entered.connect(self.entered)
             self._rows[name] = member_row(name, field, self.schema, width)
             self._lines.addWidget(self._rows[name])
-        self.setFocusProxy(next(iter(self._rows.values())))
+            self._rows[name].show()
+        self.control = next(iter(self._rows.values())).field.control
         self._opener.hide()
         self._hint.hide()
         mend_tab_order(self)
 
     def _open_here(self) -> None:
         self.open()
-        self.setFocus()
+        self.control.setFocus()
 
     def _changed(self) -> None:
         self._emptied = False

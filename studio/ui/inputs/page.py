@@ -1,12 +1,40 @@
 """A scrolling page whose content is made anew when the schema changes."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
 
+from studio.ui.widgets.layout import column
 from studio.ui.widgets.notices import EmptyState
+
+
+class Stack(QWidget):
+    """A column whose widgets come and go.
+
+    It keeps its own list: PySide's wrappers of layout items outlive the items, and then crash the collector.
+    """
+
+    def __init__(self, gap: int = 0) -> None:
+        super().__init__()
+        self.widgets: list[QWidget] = []
+        self._column = column(gap=gap)
+        self.setLayout(self._column)
+
+    def add(self, widget: QWidget) -> None:
+        self.widgets.append(widget)
+        self._column.addWidget(widget)
+        widget.show()
+
+    def drop(self, widget: QWidget) -> None:
+        """It is deleted later, since it may be in the middle of the signal that led here."""
+        self.widgets.remove(widget)
+        widget.hide()
+        widget.deleteLater()
+
+    def clear(self) -> None:
+        for widget in list(self.widgets):
+            self.drop(widget)
 
 
 class Page(QScrollArea):
@@ -14,27 +42,30 @@ class Page(QScrollArea):
         super().__init__()
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._stack = Stack()
+        self.setWidget(self._stack)
 
     def fill(self, layout: QLayout) -> None:
         """Show new content, keeping the scroll position, and the focus on the control of the same name."""
-        focused, scroll = self.window().focusWidget(), self.verticalScrollBar().value()
-        name = focused.accessibleName() if focused and self.isAncestorOf(focused) else ""
+        name = next((found.accessibleName() for found in _controls(self._stack) if found.hasFocus()), "")
         if name:
             self.setFocus()  # Else it would jump to another pane when its control goes.
-        # The old content may be in the middle of the signal that led here.
-        if old := self.takeWidget():
-            old.deleteLater()
-        content = QWidget()
-        content.setLayout(layout)
-        self.setWidget(content)
+        self._stack.clear()
+        content = holding(layout)
+        self._stack.add(content)
         mend_tab_order(content)
-        self.verticalScrollBar().setValue(scroll)
-        if control := next((found for found in _controls(layout) if name and found.accessibleName() == name), None):
+        if control := next((found for found in _controls(content) if name and found.accessibleName() == name), None):
             control.setFocus()
 
     def reveal(self, widget: QWidget) -> None:
         """Scroll to the widget, once it has been laid out."""
-        QTimer.singleShot(0, widget, lambda: self.ensureWidgetVisible(widget, 0, 24))
+        QTimer.singleShot(50, widget, lambda: self.ensureWidgetVisible(widget, 0, 24))
+
+
+def holding(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
 
 
 def no_inputs() -> QWidget:
@@ -43,30 +74,27 @@ def no_inputs() -> QWidget:
 
 
 def mend_tab_order(changed: QWidget) -> None:
-    """Make Tab follow the layout of the page that holds the widget: Qt puts each new control last in the window."""
+    """Qt puts each new control last in its window. This puts the page that holds it back in order."""
     page: QWidget | None = changed
     while page and not isinstance(page, Page):
         page = page.parentWidget()
-    if page and (content := page.widget()):
-        anchor = page.previousInFocusChain()
-        while anchor and anchor is not page and anchor.focusPolicy() == Qt.FocusPolicy.NoFocus:
-            anchor = anchor.previousInFocusChain()
-        chain_tabs(anchor or page, content)
-
-
-def chain_tabs(first: QWidget, content: QWidget) -> None:
-    """From `first`, Tab goes through the content's controls as they are laid out."""
-    if layout := content.layout():
-        for before, after in pairwise(dict.fromkeys([first, *_controls(layout)])):
+    if page:
+        # What takes no focus cannot be chained, so the page takes it for a moment.
+        page.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for before, after in pairwise([page, *_controls(page)]):
             QWidget.setTabOrder(before, after)
+        page.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
 
-def _controls(layout: QLayout) -> Iterator[QWidget]:
-    for index in range(layout.count()):
-        item = layout.itemAt(index)
-        assert item is not None
-        widget = item.widget()
-        if widget and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
-            yield widget
-        elif inner := widget.layout() if widget else item.layout():
-            yield from _controls(inner)
+def chain_tabs(content: QWidget) -> None:
+    """Tab goes through the content's controls in the order of its children."""
+    for before, after in pairwise(_controls(content)):
+        QWidget.setTabOrder(before, after)
+
+
+def _controls(content: QWidget) -> list[QWidget]:
+    controls = []
+    for child in content.children():
+        if isinstance(child, QWidget) and not child.isWindow():
+            controls += [child] if child.focusPolicy() & Qt.FocusPolicy.TabFocus else _controls(child)
+    return controls

@@ -56,7 +56,6 @@ class FieldRow(QWidget):
             for widget in (label, self._toggle):
                 line.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
             self.setLayout(line)
-        self.setFocusProxy(field)
         field.edited.connect(self._show_toggle)
         self._show_toggle()
         self.say()
@@ -71,14 +70,14 @@ class FieldRow(QWidget):
         self.note.set_tone(tone if text else Tone.MUTED)
         self.note.setVisible(bool(self.note.text()))
         self.field.mark(invalid=bool(text) and tone is Tone.DANGER)
-        if control := self.field.focusProxy():
-            control.setAccessibleDescription(text or self._about)
+        self.field.control.setAccessibleDescription(text or self._about)
         for old in self._actions:
             old.hide()
             old.deleteLater()
         self._actions = [Button(title, run, kind="link") for title, run in actions]
         for button in self._actions:
             self._remarks.addWidget(button)
+            button.show()
 
     def _show_toggle(self) -> None:
         unset = self.field.value() is UNSET
@@ -90,4 +89,4 @@ class FieldRow(QWidget):
 
     def _toggle_unset(self) -> None:
         self.field.enter(self.field.empty if self.field.value() is UNSET else UNSET)
-        self.field.setFocus()
+        self.field.control.setFocus()

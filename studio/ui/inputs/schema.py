@@ -7,11 +7,10 @@ from studio.curl.command import Role
 from studio.tools.files import read_input_pane, write_input_pane
 from studio.tools.problems import DefinitionError
 from studio.ui.document import Change, Document
-from studio.ui.inputs.cards import Card, unused_line
+from studio.ui.inputs.cards import Card
 from studio.ui.inputs.draft import SchemaDraft
 from studio.ui.inputs.kinds import members
 from studio.ui.inputs.page import Page, no_inputs
-from studio.ui.inputs.schema_edits import whole_schema
 from studio.ui.theme import GAP, MARGIN, TIGHT, Tone, small_font
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.code import JsonEditor
@@ -68,7 +67,7 @@ class SchemaPane(QWidget):
 
     def _layout_key(self) -> object:
         inputs = [(found.name, found.place) for found in self._document.command.variables if found.role is Role.INPUT]
-        return whole_schema(self._document), inputs
+        return self._document.schema, inputs
 
     def _refresh(self) -> None:
         if not self.isVisible():
@@ -76,7 +75,7 @@ class SchemaPane(QWidget):
         if self._json.isVisible():
             # Text with a fault is the user's work in hand: only another change of the schema replaces it.
             if not self._unread:
-                definition = self._document.definition.but(input_schema=whole_schema(self._document))
+                definition = self._document.definition.but(input_schema=self._document.schema)
                 self._json.set_text(write_input_pane(definition))
                 self._mark_json()
             return
@@ -91,15 +90,11 @@ class SchemaPane(QWidget):
 
     def _show_cards(self) -> None:
         self._shown = self._layout_key()
-        used = self._document.command.names(Role.INPUT)
         lines = column(gap=GAP + 2, margins=(MARGIN - 6, TIGHT, MARGIN, GAP))
-        for name in used:
+        for name in members(self._document.schema):
             if lines.count():
                 lines.addWidget(Rule())
             lines.addWidget(Card(self._draft, (), name))
-        for name in members(whole_schema(self._document)):
-            if name not in used:
-                lines.addLayout(unused_line(self._draft, name))
         self._page.fill(column(lines, STRETCH) if lines.count() else column(no_inputs()))
 
     def _read_json(self) -> None:

@@ -4,24 +4,10 @@ from functools import reduce
 from typing import Any
 
 from studio.tools.definition import Schema
-from studio.ui.document import Document
 from studio.ui.inputs.kinds import UNSET, listed, part
 
 Path = tuple[str, ...]
 """The keys that lead to a part of a schema, such as `("properties", "tags", "items")`."""
-
-
-def whole_schema(document: Document) -> Schema:
-    """Every input of the command, and those that it used to have: typing one again must lose nothing."""
-    written, schema = document.definition.input_schema or {}, document.schema
-    unused = {
-        name: kept for name, kept in part(written, "properties").items() if name not in part(schema, "properties")
-    }
-    schema = {**schema, "properties": part(schema, "properties") | unused}
-    for name in listed(written, "required"):
-        if isinstance(name, str) and name in unused:
-            schema = with_required(schema, name, True)
-    return schema
 
 
 def at(schema: Schema, path: Path) -> Schema:
@@ -56,7 +42,6 @@ def without_member(group: Schema, name: str) -> Schema:
 
 
 def with_member_renamed(group: Schema, old: str, new: str) -> Schema:
-    group = without_member(group, new)
     properties = {new if name == old else name: member for name, member in part(group, "properties").items()}
     required = [new if name == old else name for name in listed(group, "required")]
     return with_part({**group, "properties": properties}, ("required",), required or UNSET)

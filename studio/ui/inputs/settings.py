@@ -13,12 +13,12 @@ from studio.ui.inputs.draft import SchemaDraft
 from studio.ui.inputs.fields import NumberField, Picker
 from studio.ui.inputs.kinds import BOUNDS, UNSET, Kind, choice_schema, kind_of, listed, own_keys
 from studio.ui.inputs.nested import ListField, field_for
-from studio.ui.inputs.page import mend_tab_order
+from studio.ui.inputs.page import Stack, mend_tab_order
 from studio.ui.inputs.rows import FieldRow, side_label
 from studio.ui.inputs.schema_edits import Path
-from studio.ui.theme import Tone
+from studio.ui.theme import TIGHT, Tone
 from studio.ui.widgets.labels import Label
-from studio.ui.widgets.layout import STRETCH, column, row
+from studio.ui.widgets.layout import STRETCH, row
 
 _LABEL_WIDTH = 72
 _BOUND_LABELS = {Kind.TEXT: "Length", Kind.LIST: "How many"}
@@ -54,6 +54,10 @@ def kind_picker(draft: SchemaDraft, path: Path, title: str) -> Picker:
     return picker
 
 
+def _aside(text: str) -> QLayout:
+    return row(Label(text, Tone.MUTED, font=theme.small_font(), wrap=True))
+
+
 class Settings(QObject):
     defaulted = Signal()
     """A default was given where there was none."""
@@ -64,9 +68,10 @@ class Settings(QObject):
         self._schema = draft.at(path)
         self._kind = kind_of(self._schema)
         self._shown = {"description", *own_keys(self._kind)}
+        self._value_schema: Schema | None = None
 
     def of_kind(self) -> Iterator[QLayout]:
-        places = self._draft.places(self._path)
+        places = {found.place for found in self._draft.uses(self._path)}
         if self._kind is Kind.CHOICE:
             yield setting("Choices", self._choices())
         if self._kind in BOUNDS:
@@ -82,13 +87,15 @@ class Settings(QObject):
 
     def of_value(self) -> Iterator[QLayout]:
         """Follows `of_kind`, since it ends by naming the keys that neither shows."""
-        self._values = column()
-        self._value_schema: Schema | None = None
-        self._show_values()
-        self._draft.edited.connect(self._show_values)
-        yield self._values
+        if any(found.credential for found in self._draft.uses(self._path)):
+            yield _aside("It holds a key, so it takes no default or example: those are saved in the tool's file.")
+        else:
+            self._values = Stack(TIGHT + 2)
+            self._show_values()
+            self._draft.edited.connect(self._show_values)
+            yield row(self._values)
         if others := [key for key in self._schema if key not in self._shown]:
-            yield row(Label(f"Also set, in JSON: {', '.join(others)}", Tone.MUTED, font=theme.small_font(), wrap=True))
+            yield _aside(f"Also set, in JSON: {', '.join(others)}")
 
     def _put(self, key: str, value: Any, *, typed: bool = False) -> None:
         self._draft.put(f"Set {key} of {self._title}", (*self._path, key), value, typed=typed)
@@ -137,9 +144,7 @@ class Settings(QObject):
         if schema == self._value_schema:
             return
         self._value_schema = schema
-        while (old := self._values.takeAt(0)) and (widget := old.widget()):
-            widget.hide()
-            widget.deleteLater()
+        self._values.clear()
         self._add_value("Default", schema, present.get("default", UNSET), self._set_default)
         self._add_value("Example", schema, next(iter(listed(present, "examples")), UNSET), self._set_example)
 
@@ -154,7 +159,7 @@ class Settings(QObject):
             store(UNSET if unread else field.value())
 
         field.edited.connect(edited)
-        self._values.addWidget(line)
+        self._values.add(line)
         mend_tab_order(line)
 
     def _set_default(self, value: Any) -> None:

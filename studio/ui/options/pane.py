@@ -6,9 +6,9 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from studio.tools.definition import RateLimit, Retry
-from studio.tools.hints import hints_of, preset_hints
+from studio.tools.hints import hints_of
 from studio.ui.document import Document
-from studio.ui.inputs.page import Page, mend_tab_order
+from studio.ui.inputs.page import Page, Stack, holding, mend_tab_order
 from studio.ui.options.controls import Amount, Option, caption, heading, sentence
 from studio.ui.theme import MARGIN, TIGHT, Tone, code_font
 from studio.ui.widgets.buttons import Button
@@ -60,7 +60,7 @@ class OptionsPane(Page):
             gap=TIGHT + 2,
         )
 
-        self._names = column(gap=0)
+        self._names = Stack()
         self._listed: list[str] = []
         self._literals = QWidget()
         about = "These look like inputs or stand-ins, but are sent as they are written."
@@ -111,16 +111,12 @@ class OptionsPane(Page):
         if names == self._listed:
             return
         self._listed = names
-        while (old := self._names.takeAt(0)) and (widget := old.widget()):
-            widget.hide()
-            widget.deleteLater()
+        self._names.clear()
         for name in names:
             label = ElidedLabel(name, font=code_font())
             release = Button("Stop keeping", partial(self._release, name), kind="link")
             release.setAccessibleName(f"Stop keeping {name} as text")
-            line = QWidget()
-            line.setLayout(row(label, release, grow=label))
-            self._names.addWidget(line)
+            self._names.add(holding(row(label, release, grow=label)))
         mend_tab_order(self)
 
     def _edit(self, label: str, **changes: Any) -> None:
@@ -128,8 +124,9 @@ class OptionsPane(Page):
 
     def _set_effect(self, key: str) -> None:
         on = self._effects[key].on
-        chosen = None if on == getattr(preset_hints(self._document.command), key) else on
-        annotations = self._document.definition.annotations.model_copy(update={key: chosen})
+        annotations = self._document.definition.annotations.model_copy(update={key: None})
+        if on != getattr(hints_of(self._document.command, annotations), key):
+            annotations = annotations.model_copy(update={key: on})
         self._edit(_EFFECTS[key][0], annotations=annotations)
 
     def _reset_effects(self) -> None:
