@@ -70,7 +70,7 @@ def holding(layout: QLayout) -> QWidget:
 
 def no_inputs() -> QWidget:
     text = "An input is what the agent fills in. Click a value in the command and choose Make input, or type {a_name}."
-    return EmptyState("textbox", "No inputs yet", text)
+    return EmptyState("text-t", "No inputs yet", text)
 
 
 def mend_tab_order(changed: QWidget) -> None:
