@@ -9,8 +9,12 @@ from PySide6.QtGui import QKeySequence
 from studio.local.examples import templates
 from studio.ui import editing, theme, view, workspaces
 from studio.ui.action import Action, Menu, Side
+from studio.ui.activity.pane import ActivityPane, activity_of
+from studio.ui.approval.approver import WindowApprover
+from studio.ui.connect.opening import open_connect
 from studio.ui.importing.opening import open_import, take_drops
 from studio.ui.palette import open_palette
+from studio.ui.secrets.dialog import open_secrets
 from studio.ui.serving.settings import edit_server_settings, rotate_key
 from studio.ui.serving.switching import copy_url, toggle_server
 from studio.ui.theme import Mode
@@ -22,7 +26,12 @@ if TYPE_CHECKING:
 
 Key = QKeySequence.StandardKey
 
-PARTS: tuple[Callable[["Studio"], object], ...] = (workspaces.report_values_fault, take_drops)
+PARTS: tuple[Callable[["Studio"], object], ...] = (
+    workspaces.report_values_fault,
+    take_drops,
+    ActivityPane,
+    WindowApprover,
+)
 """Called with each new Studio, for what must be there from the start."""
 
 
@@ -50,6 +59,7 @@ ACTIONS = (
     Action("new-workspace", "New workspace…", workspaces.new_workspace, Menu.FILE, "Ctrl+Shift+N", "folder-plus",
            beside="workspace"),
     Action("folder", "Show workspace folder", workspaces.show_folder, Menu.FILE, beside="workspace"),
+    Action("secrets", "Secrets…", open_secrets, Menu.FILE, "Ctrl+Shift+K", "key", Side.LEFT),
     Action("values", "Workspace values…", edit_values, Menu.FILE, icon="currency-dollar-simple", toolbar=Side.LEFT,
            short="Values"),
     Action("quit", "Quit", lambda studio: studio.main_window.close(), Menu.FILE, "Ctrl+Q", new_group=True),
@@ -85,8 +95,11 @@ ACTIONS = (
     Action("server-settings", "Server settings…", edit_server_settings, Menu.SERVER, "Ctrl+,", "gear", beside="url",
            new_group=True),
     Action("rotate", "Rotate server key…", rotate_key, Menu.SERVER),
+    Action("connect", "Connect an agent…", open_connect, Menu.SERVER, "Ctrl+Shift+A", "robot", Side.RIGHT,
+           short="Connect", new_group=True),
 
     Action("palette", "Command palette", open_palette, Menu.VIEW, "Ctrl+K; Ctrl+P", "command"),
+    Action("activity", "Activity", lambda studio: activity_of(studio).toggle(), Menu.VIEW, "Ctrl+J", "activity"),
     Action("next", "Next tool", lambda studio: studio.tools.step(1), Menu.VIEW, "Ctrl+PgDown", new_group=True),
     Action("previous", "Previous tool", lambda studio: studio.tools.step(-1), Menu.VIEW, "Ctrl+PgUp"),
     *(

@@ -1,0 +1,1 @@
+"""Activity: every call of this workspace, from any process, as it ends."""

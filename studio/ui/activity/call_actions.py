@@ -1,0 +1,67 @@
+"""What can be done with a call from the history. The buttons and the table's menu are made from one table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from studio.local.entry import Entry
+from studio.local.errors import LocalError
+from studio.local.history import Call, Details
+from studio.ui.document import Document
+from studio.ui.theme import Tone
+
+if TYPE_CHECKING:
+    from studio.ui.studio import Studio
+
+
+@dataclass(frozen=True, slots=True)
+class CallAction:
+    title: str
+    run: Callable[["Studio", Call, Details], object]
+    """It may be a coroutine function."""
+    icon: str
+    enabled: Callable[[Details], bool] = lambda _: True
+
+
+def entry_of(studio: "Studio", call: Call) -> Entry:
+    for entry in studio.session.workspace.entries:
+        if entry.definition and entry.slug == call.tool:
+            return entry
+    raise LocalError(f"The tool {call.tool} was renamed or deleted since this call, or its file is broken.")
+
+
+def open_call(studio: "Studio", call: Call, details: Details) -> None:
+    document = _load_arguments(studio, call, details)
+    if details.reply:
+        document.set_reply(details.reply)
+    lacking = ["Its arguments were too large to keep."] if details.arguments is None else []
+    if details.reply is None:
+        cause = "This call got no reply" if call.status is None else "Its reply was too large to keep"
+        lacking.append(cause + (", so the one shown is an earlier one." if document.reply else "."))
+    if lacking:
+        studio.say(" ".join(lacking), Tone.ACCENT)
+
+
+def run_again(studio: "Studio", call: Call, details: Details) -> None:
+    _load_arguments(studio, call, details).send()
+
+
+def _load_arguments(studio: "Studio", call: Call, details: Details) -> Document:
+    """An input that is a credential was not recorded, and keeps what the form holds."""
+    studio.select(entry_of(studio, call).key)
+    page = studio.page
+    assert page is not None
+    document = page.document
+    if details.arguments is not None:
+        private = document.tool.inputs.credentials if document.tool else frozenset()
+        typed = {name: value for name, value in document.arguments.items() if name in private}
+        document.set_arguments(details.arguments | typed, call)
+    page.go_to(page.form)
+    return document
+
+
+CALL_ACTIONS = (
+    CallAction("Open", open_call, "arrow-square-up"),
+    CallAction("Run again", run_again, "arrow-clockwise", lambda details: details.arguments is not None),
+)
+"""The first is what Enter and a double click do."""

@@ -1,0 +1,125 @@
+"""The latest calls, newest first."""
+
+import json
+from datetime import date, datetime
+from enum import IntEnum
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+
+from studio.local.history import CALL_LIMIT, Call, History
+from studio.ui import theme
+from studio.ui.reply.amounts import about, time_text
+from studio.ui.theme import Colour
+from studio.ui.widgets.labels import plain_tip
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+_ROOT = QModelIndex()
+_SUMMARY_LENGTH = 200
+
+
+class Column(IntEnum):
+    TIME = 0
+    CLIENT = 1
+    TOOL = 2
+    ARGUMENTS = 3
+    STATUS = 4
+    TOOK = 5
+    TOKENS = 6
+
+
+def clock_text(call: Call) -> str:
+    moment = datetime.fromtimestamp(call.time)
+    return moment.strftime("%H:%M:%S" if moment.date() == date.today() else "%d %b %H:%M")
+
+
+def status_text(call: Call) -> str:
+    """An API may report a failure under a 2xx status."""
+    if call.status is None:
+        return "Failed"
+    return f"{call.status} failed" if call.failed and call.status < 300 else str(call.status)
+
+
+def tokens_text(call: Call) -> str:
+    """The reply's, and what the model was given."""
+    before = "" if call.tokens_before in (None, call.tokens_after) else f"{about(call.tokens_before or 0)} → "
+    return before + about(call.tokens_after)
+
+
+class CallModel(QAbstractTableModel):
+    def __init__(self, parent: QObject, history: History, workspace: Path) -> None:
+        super().__init__(parent)
+        self.calls: list[Call] = []
+        self._history, self._workspace = history, workspace
+        self._arguments: dict[int, str] = {}
+
+    def catch_up(self) -> None:
+        new = self._history.calls(self._workspace, self.calls[0].id if self.calls else 0, CALL_LIMIT)
+        if new:
+            self.beginInsertRows(_ROOT, 0, len(new) - 1)
+            self.calls[:0] = reversed(new)
+            self.endInsertRows()
+            self.keep(CALL_LIMIT)
+
+    def keep(self, count: int) -> None:
+        """Drop all but that many of the newest."""
+        if len(self.calls) > count:
+            self.beginRemoveRows(_ROOT, count, len(self.calls) - 1)
+            del self.calls[count:]
+            self._arguments.clear()
+            self.endRemoveRows()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.calls)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(Column)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if orientation is Qt.Orientation.Vertical:
+            return None
+        if role == Role.ToolTipRole and section == Column.TOKENS:
+            return "Estimates: the whole reply → what the model was given"
+        return Column(section).name.capitalize() if role == Role.DisplayRole else None
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if not index.isValid():
+            return None
+        call, column = self.calls[index.row()], Column(index.column())
+        if role == Role.DisplayRole:
+            return self._text(call, column)
+        if role == Role.ToolTipRole and column in (Column.CLIENT, Column.TOOL, Column.ARGUMENTS):
+            return plain_tip(self._text(call, column))
+        if role == Role.ForegroundRole and column is Column.STATUS:
+            return theme.colour(Colour.DANGER if call.failed else Colour.SUCCESS)
+        if role == Role.ForegroundRole and column not in (Column.CLIENT, Column.TOOL):
+            return theme.colour(Colour.MUTED)
+        return None
+
+    def _text(self, call: Call, column: Column) -> str:
+        match column:
+            case Column.TIME:
+                return clock_text(call)
+            case Column.CLIENT:
+                return call.client
+            case Column.TOOL:
+                return call.tool
+            case Column.ARGUMENTS:
+                return self._summary(call)
+            case Column.STATUS:
+                return status_text(call)
+            case Column.TOOK:
+                return time_text(call.seconds)
+            case Column.TOKENS:
+                return tokens_text(call)
+
+    def _summary(self, call: Call) -> str:
+        """Read only for the rows that are drawn."""
+        if call.id not in self._arguments:
+            details = self._history.details(call.id)
+            pairs = (details and details.arguments) or {}
+            text = ", ".join(f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in pairs.items())
+            self._arguments[call.id] = " ".join(text[:_SUMMARY_LENGTH].split())
+        return self._arguments[call.id]

@@ -1,0 +1,81 @@
+"""The table of calls, beside the details of the chosen one."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QHeaderView, QTreeView, QWidget
+
+from studio.local.history import Call, Details
+from studio.ui import theme
+from studio.ui.activity.call_actions import CALL_ACTIONS, CallAction
+from studio.ui.activity.details import CallDetails
+from studio.ui.activity.model import CallModel, Column
+from studio.ui.theme import GAP
+from studio.ui.widgets.layout import column
+from studio.ui.widgets.splitter import Splitter
+
+if TYPE_CHECKING:
+    from studio.ui.studio import Studio
+
+_WIDEST = {
+    Column.TIME: "00 Mmm 00:00",
+    Column.CLIENT: "claude-desktop-app",
+    Column.TOOL: "harbour_search_notices",
+    Column.STATUS: "200 failed",
+    Column.TOOK: "000 ms",
+    Column.TOKENS: "~000,000 → ~0,000",
+}
+
+
+class CallTable(QWidget):
+    """The choice stays on its call while new ones arrive, so that a key or a click never acts on another."""
+
+    def __init__(self, studio: "Studio", model: CallModel) -> None:
+        super().__init__()
+        self._studio, self._model = studio, model
+        self._chosen: tuple[Call, Details] | None = None
+        self.view = view = QTreeView(rootIsDecorated=False, uniformRowHeights=True, allColumnsShowFocus=True)
+        view.setAccessibleName("Calls")
+        view.setModel(model)
+        view.setMinimumHeight(60)
+        view.header().setStretchLastSection(False)
+        view.header().setSectionResizeMode(Column.ARGUMENTS, QHeaderView.ResizeMode.Stretch)
+        for number, text in _WIDEST.items():
+            view.setColumnWidth(number, view.fontMetrics().horizontalAdvance(text) + 2 * GAP)
+        self._actions = {row: self._make(row) for row in CALL_ACTIONS}
+        view.addActions(list(self._actions.values()))
+        view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        view.doubleClicked.connect(self._actions[CALL_ACTIONS[0]].trigger)
+        self._actions[CALL_ACTIONS[0]].setShortcuts(["Return", "Enter"])
+        self._details = CallDetails(list(self._actions.values()))
+        self.setLayout(column(Splitter("activity", Qt.Orientation.Horizontal, {view: 860, self._details: 420})))
+        self.setFocusProxy(view)
+        view.selectionModel().currentRowChanged.connect(self._load)
+        model.rowsInserted.connect(self._choose_one)
+        self._choose_one()
+
+    def _make(self, row: CallAction) -> QAction:
+        action = QAction(theme.icon(row.icon), row.title, self)
+        action.setData(row.icon)
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        action.triggered.connect(partial(self._run, row))
+        return action
+
+    def _run(self, row: CallAction, _checked: bool = False) -> None:
+        if self._chosen:
+            self._studio.run(row.run(self._studio, *self._chosen))
+
+    def _choose_one(self) -> None:
+        if not self.view.currentIndex().isValid():
+            self.view.setCurrentIndex(self._model.index(0, 0))
+
+    def _load(self) -> None:
+        index = self.view.currentIndex()
+        call = self._model.calls[index.row()] if index.isValid() else None
+        details = self._studio.session.machine.history.details(call.id) if call else None
+        self._chosen = (call, details) if call and details else None
+        self._details.load(details)
+        for row, action in self._actions.items():
+            action.setEnabled(details is not None and row.enabled(details))

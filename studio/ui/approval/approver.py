@@ -1,0 +1,54 @@
+"""The embedded server's approver."""
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from studio.calls.errors import NotApproved
+from studio.calls.request import Request
+from studio.tools.tool import Tool
+from studio.ui.approval.dialog import ApprovalDialog, Question
+
+if TYPE_CHECKING:
+    from studio.ui.studio import Studio
+
+ANSWER_SECONDS = 600
+
+
+class WindowApprover(QObject):
+    """Puts the calls to the user in the order of their arrival. One whose caller gives up is withdrawn."""
+
+    def __init__(self, studio: "Studio") -> None:
+        super().__init__(studio)
+        self._engine = studio.session.engine
+        self._questions: list[Question] = []
+        self._dialog: ApprovalDialog | None = None
+        studio.server.approver = self.approve
+
+    async def approve(self, tool: Tool, request: Request, client: str, /) -> bool:
+        """Awaited on the engine's loop."""
+        try:
+            async with asyncio.timeout(ANSWER_SECONDS):
+                return await self._engine.on_window(self._ask(tool, request, client))
+        except TimeoutError:
+            raise NotApproved("This tool asks first, and no answer came in time, so nothing was sent.") from None
+
+    async def _ask(self, tool: Tool, request: Request, client: str) -> bool:
+        question = Question(tool, request, client, asyncio.get_running_loop().create_future())
+        self._questions.append(question)
+        self._show()
+        try:
+            return await question.answer
+        finally:
+            self._questions.remove(question)
+            self._show()
+
+    def _show(self) -> None:
+        if waiting := [question for question in self._questions if not question.answer.done()]:
+            self._dialog = self._dialog or ApprovalDialog()
+            self._dialog.ask(waiting)
+        elif self._dialog:
+            self._dialog.hide()
+            self._dialog.deleteLater()
+            self._dialog = None

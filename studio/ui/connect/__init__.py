@@ -1,0 +1,1 @@
+"""The Connect dialog: from a workspace to an agent that uses it."""

@@ -1,0 +1,68 @@
+"""The list of agents, and the page for the chosen one."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from studio.exchange.clients.connection import Connection, Standing
+from studio.exchange.clients.table import CLIENTS
+from studio.server.snippets import SNIPPETS
+from studio.ui.connect.client_page import ClientPage
+from studio.ui.connect.code_pages import EntryPage, SnippetPage
+from studio.ui.theme import Colour
+from studio.ui.widgets.browser import Browser, Item
+from studio.ui.widgets.dialog import answer
+
+if TYPE_CHECKING:
+    from studio.ui.studio import Studio
+
+_OTHER = Item("other", "Another app", "dots-three-circle")
+_LOOKS = {
+    Standing.CONNECTED: ("check-circle", Colour.SUCCESS),
+    Standing.UNREADABLE: ("warning", Colour.WARNING),
+    Standing.FOUND: ("app-window", Colour.MUTED),
+    Standing.NOT_FOUND: ("app-window", Colour.FAINT),
+}
+
+
+class ConnectDialog(Browser):
+    def __init__(self, studio: "Studio", connections: Mapping[Connection, Standing]) -> None:
+        super().__init__(studio, "Connect an agent", "Tools that you save later reach a connected agent by themselves.")
+        self._studio = studio
+        self._standings = dict(connections)
+        likely = (each for each, standing in connections.items() if standing is not Standing.NOT_FOUND)
+        self._fill(next((each.client.id for each in likely), ""))
+        self.list.chosen.connect(self._show)
+        self._show()
+
+    def _fill(self, key: str = "") -> None:
+        apps = [
+            Item(each.client.id, each.client.title, _LOOKS[standing][0], standing.value, _LOOKS[standing][1])
+            for each, standing in self._standings.items()
+        ]
+        code = [Item(snippet.id, snippet.title, "code") for snippet in SNIPPETS]
+        self.list.fill({"Apps": [*apps, _OTHER], "Your own code": code}, key)
+
+    def _show(self) -> None:
+        key = self.list.key
+        if snippet := next((snippet for snippet in SNIPPETS if snippet.id == key), None):
+            self.show_page(SnippetPage(self._studio, snippet))
+        elif connection := next((each for each in self._standings if each.client.id == key), None):
+            self.show_page(ClientPage(self._studio, connection, self._note))
+        else:
+            self.show_page(EntryPage(self._studio))
+
+    def _note(self, connection: Connection, standing: Standing) -> None:
+        if self._standings[connection] is not standing:
+            self._standings[connection] = standing
+            self._fill()
+
+
+async def connect_agent(studio: "Studio") -> None:
+    await studio.session.save_all()
+    bench = studio.session.bench
+
+    def look() -> dict[Connection, Standing]:
+        return {each: each.standing() for each in (Connection(client, bench) for client in CLIENTS)}
+
+    await answer(ConnectDialog(studio, await asyncio.to_thread(look)))

@@ -1,0 +1,159 @@
+"""Asks for a secret's value, a key or an OAuth 2 client, and saves it."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QRadioButton, QWidget
+
+from studio.calls.services import OAuthClient, Secret
+from studio.local.errors import Conflict, LocalError
+from studio.local.secrets import SecretInfo
+from studio.local.uses import Use
+from studio.local.values import check_name
+from studio.ui import theme
+from studio.ui.tasks import spawn
+from studio.ui.theme import GAP, MARGIN, Tone
+from studio.ui.widgets.dialog import Dialog
+from studio.ui.widgets.key_field import KeyField
+from studio.ui.widgets.labels import Label
+from studio.ui.widgets.layout import STRETCH, row
+from studio.ui.widgets.notices import Banner
+
+if TYPE_CHECKING:
+    from studio.ui.session import Session
+
+
+class SecretEditor(Dialog):
+    """For that secret, or a new one. `client` is the OAuth client that it holds; its secret parts are not shown."""
+
+    def __init__(self, parent: QWidget, session: "Session", info: SecretInfo | None, client: OAuthClient | None):
+        self._session, self._info = session, info
+        self._saving: asyncio.Task[None] | None = None
+        self.notice: str | None = None
+        """Once saved: why it lasts only for this run."""
+        # A new value is no yes to an origin that was revoked, or that a tool has gained since.
+        self._first = bool(info and not info.allowed)
+        self._uses = session.bench.secrets.uses(info.name) if info and self._first else []
+        self._fault = Banner()
+        content = (self._build(client or OAuthClient("", "")), self._fault)
+        title = f"Set ${info.name}" if info else "Add a secret"
+        super().__init__(parent, title, self._explain(), *content, action="Save", width=540)
+        self._oauth.setChecked(bool(info and info.oauth))
+        self._oauth.toggled.connect(self._show_kind)
+        self._show_kind()
+        (self._name if info is None else self._client_secret if info.oauth else self._key).setFocus()
+        if info and (offer := session.machine.secrets.offer(info.name)):
+            take = ("Use it", lambda: self._key.setText(offer))
+            self._fault.say(f"{info.name} is set in your environment.", Tone.ACCENT, [take])
+
+    @property
+    def name(self) -> str:
+        return self._info.name if self._info else self._name.text().strip().removeprefix("$")
+
+    def accept(self) -> None:
+        self._start(replace=False)
+
+    def _explain(self) -> str:
+        if self._info is None:
+            return "Any command can use it as $NAME. Before a tool first sends it somewhere, you are asked."
+        if not self._first:
+            shared = ", in your other workspaces too" if self._info.elsewhere else ""
+            return f"The new value takes the place of the old{shared}, and may be sent to the same places."
+        where = " and ".join(map(str, self._uses)) or "where you allow"
+        return f"It is kept in your system's keyring, never in a tool's file, and is sent only to {where}."
+
+    def _build(self, client: OAuthClient) -> QFormLayout:
+        self._form = form = QFormLayout(verticalSpacing=GAP, horizontalSpacing=MARGIN)
+        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._name = _field("Name", "", "HARBOUR_KEY")
+        self._name.setFont(theme.code_font())
+        plain, self._oauth = QRadioButton("Key or password", checked=True), QRadioButton("OAuth 2 client")
+        self._key = KeyField("Value", "Paste the key")
+        self._token_url = _field("Token URL", client.token_url, "https://id.example.com/oauth/token")
+        self._client_id = _field("Client ID", client.client_id)
+        self._client_secret = KeyField("Client secret")
+        self._refresh = KeyField("Refresh token", "Only if the API gave you one")
+        self._scope = _field("Scope", client.scope, "Optional; divided by spaces")
+        self._audience = _field("Audience", client.audience, "Optional")
+        self._in_body = QCheckBox("Send the ID and secret in the form, not in a header", checked=client.in_body)
+        fields = (self._token_url, self._client_id, self._client_secret, self._refresh, self._scope, self._audience)
+        self._client_rows: Mapping[QWidget, str] = {field: field.accessibleName() for field in fields} | {
+            self._in_body: ""
+        }
+        if self._info is None:
+            form.addRow(Label("Name"), self._name)
+        form.addRow(Label("Kind"), row(plain, self._oauth, STRETCH, gap=MARGIN, margins=(0, 2, 0, 2)))
+        for field, title in {self._key: "Value", **self._client_rows}.items():
+            form.addRow(Label(title), field)
+        return form
+
+    def _show_kind(self) -> None:
+        oauth = self._oauth.isChecked()
+        self._form.setRowVisible(self._key, not oauth)
+        for field in self._client_rows:
+            self._form.setRowVisible(field, oauth)
+        self._fault.hide()
+        self._fit()
+
+    def _fit(self) -> None:
+        if layout := self.layout():
+            layout.activate()
+        self.resize(self.width(), self.heightForWidth(self.width()))
+
+    def _start(self, replace: bool) -> None:
+        if self._saving is None or self._saving.done():
+            self._saving = spawn(self, self._save(replace))
+
+    async def _save(self, replace: bool) -> None:
+        try:
+            self._check_name()
+            self.notice = await asyncio.to_thread(self._store, self.name, self._read(), replace)
+        except Conflict as error:
+            take = ("Replace it", lambda: self._start(replace=True))
+            self._fault.say(f"{error} Replacing it ends its use there.", Tone.WARNING, [take])
+        except LocalError as error:
+            self._fault.say(str(error), Tone.DANGER)
+        else:
+            super().accept()
+        self._fit()
+
+    def _store(self, name: str, secret: Secret, replace: bool) -> str | None:
+        secrets = self._session.bench.secrets
+        # A secret that starts the URL, such as a webhook, names its own origin.
+        own: set[Use] = set(secrets.uses(name, secret)) - set(secrets.uses(name)) if self._first else set()
+        return secrets.save(name, secret, [*self._uses, *own], replace)
+
+    def _check_name(self) -> None:
+        if self._info is None:
+            check_name(self.name)
+            if self._session.bench.secrets.has(self.name):
+                raise LocalError(
+                    f"{self.name} is set already. Choose another name, or replace its value from the list."
+                )
+        if self.name in self._session.workspace.values:
+            raise LocalError(f"${self.name} is a value of this workspace, which would be sent instead.")
+
+    def _read(self) -> Secret:
+        if not self._oauth.isChecked():
+            return _need(self._key, self._key.value, "Paste the key.")
+        url, client_id = self._token_url.text().strip(), self._client_id.text().strip()
+        secret, refresh = self._client_secret.value, self._refresh.value
+        _need(self._token_url, url * url.startswith(("https://", "http://")), "The token URL starts with https://.")
+        _need(self._client_id, client_id, "Give the client's ID.")
+        _need(self._client_secret, secret or refresh, "Give the client's secret, a refresh token, or both.")
+        scope, audience = self._scope.text().strip(), self._audience.text().strip()
+        return OAuthClient(url, client_id, secret, refresh, scope, audience, self._in_body.isChecked())
+
+
+def _field(name: str, text: str, placeholder: str = "") -> QLineEdit:
+    field = QLineEdit(text, placeholderText=placeholder)
+    field.setAccessibleName(name)
+    return field
+
+
+def _need(field: QWidget, value: str, fault: str) -> str:
+    if not value:
+        field.setFocus()
+        raise LocalError(fault)
+    return value

@@ -1,0 +1,123 @@
+"""The page about one secret or one certificate file."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QBoxLayout, QWidget
+
+from studio.calls.permissions import Permission, SecretUse
+from studio.local import demo
+from studio.local.secret_store import PREFIX, Source
+from studio.local.uses import Use
+from studio.tools.tool import Tool
+from studio.ui import theme
+from studio.ui.secrets.overview import FileView, SecretView
+from studio.ui.theme import GAP, TIGHT, Colour, Tone
+from studio.ui.widgets.browser import PAGE_MARGIN
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.labels import Badge, ElidedLabel, Label, plain_tip
+from studio.ui.widgets.layout import STRETCH, Item, Rule, column, row
+from studio.ui.widgets.notices import Glyph
+
+if TYPE_CHECKING:
+    from studio.ui.secrets.dialog import SecretsDialog
+
+_TOOLS_SHOWN = 20
+_SOURCES = {
+    Source.KEYRING: ("In the keyring", Tone.SUCCESS, "Your system keeps it, and agents never see it."),
+    Source.RUN: (
+        "This run only",
+        Tone.WARNING,
+        "It could not go to a keyring. It is forgotten when Curlsmith closes, and connected apps cannot read it.",
+    ),
+    Source.ENVIRONMENT: (
+        "From the environment",
+        Tone.ACCENT,
+        f"The variable {PREFIX}{{name}} gives it, so it goes wherever these tools send it. Unset that to change it.",
+    ),
+    Source.MISSING: ("Not set", Tone.WARNING, "The tools that use it fail until you set it."),
+}
+
+
+def secret_page(dialog: "SecretsDialog", view: SecretView) -> QWidget:
+    info = view.info
+    state, tone, about = _SOURCES[info.source]
+    if info.oauth:
+        about = f"An OAuth 2 client: ${info.name} is its access token, which is renewed by itself. {about}"
+    parts: list[Item] = [_heading(f"${info.name}", state, tone, about.format(name=info.name))]
+    if info.source is Source.MISSING:
+        parts.append(row(Button("Set value…", partial(dialog.edit, info), kind="primary"), STRETCH))
+    elif info.source is not Source.ENVIRONMENT:
+        delete = Button("Delete…", partial(dialog.delete, info), kind="danger")
+        lines = [_origin(dialog, use, True) for use in info.allowed]
+        lines += [_origin(dialog, use, False) for use in view.waiting]
+        parts += [
+            row(Button("Replace value…", partial(dialog.edit, info)), delete, STRETCH),
+            _section("Where it may be sent", lines, "Nowhere from this workspace yet. Send asks you first."),
+        ]
+    parts.append(_tools(dialog, view.tools))
+    if info.elsewhere:
+        others = [_line("folder-simple", Colour.MUTED, str(root)) for root in info.elsewhere]
+        parts.append(_section("Other workspaces that use it", others))
+    return _page(parts)
+
+
+def file_page(dialog: "SecretsDialog", view: FileView) -> QWidget:
+    state, tone = ("Allowed", Tone.SUCCESS) if view.allowed else ("Not allowed", Tone.WARNING)
+    about = "A tool reads a certificate or key file only after your yes, which holds for this workspace."
+    switch = _switch(dialog, view.use, view.allowed)
+    return _page([_heading(view.use.path, state, tone, about), row(switch, STRETCH), _tools(dialog, view.tools)])
+
+
+def _page(parts: Sequence[Item]) -> QWidget:
+    page = QWidget()
+    page.setLayout(column(*parts, STRETCH, gap=14, margins=PAGE_MARGIN))
+    return page
+
+
+def _heading(title: str, state: str, tone: Tone, about: str) -> QBoxLayout:
+    name = ElidedLabel(title, font=theme.title_font())
+    name.setToolTip(plain_tip(title))
+    return column(row(name, Badge(state, tone), STRETCH, gap=10), Label(about, Tone.MUTED, wrap=True), gap=14)
+
+
+def _section(title: str, lines: Sequence[Item], empty: str = "") -> QBoxLayout:
+    heading = Label(title, font=theme.strong_font())
+    heading.setContentsMargins(0, 10, 0, TIGHT)
+    return column(Rule(), heading, *(lines or [Label(empty, Tone.MUTED, wrap=True)]), gap=TIGHT, margins=(0, GAP, 0, 0))
+
+
+def _line(icon: str, colour: Colour, text: str, *after: QWidget) -> QBoxLayout:
+    label = ElidedLabel(text)
+    label.setToolTip(plain_tip(text))
+    return row(Glyph(icon, colour), label, *after, grow=label)
+
+
+def _origin(dialog: "SecretsDialog", use: SecretUse, allowed: bool) -> QBoxLayout:
+    text = str(Use("The demo API" if use.origin == f"${demo.NAME}" else use.origin, use.route))
+    switch = _switch(dialog, use, allowed)
+    if allowed:
+        return _line("check-circle", Colour.SUCCESS, text, switch)
+    # Wrapped, since the end of a host's name decides whose it is.
+    label = Label(text.replace(".", ".\u200b"), wrap=True)
+    label.setAccessibleName(text)
+    return row(Glyph("prohibit", Colour.WARNING), label, Label("Not allowed", Tone.WARNING), switch, grow=label)
+
+
+def _switch(dialog: "SecretsDialog", permission: Permission, allowed: bool) -> Button:
+    button = Button("Revoke" if allowed else "Allow", partial(dialog.permit, permission, not allowed))
+    button.setAccessibleName(f"{button.text()}: {permission}")
+    button.setMinimumWidth(76)
+    return button
+
+
+def _tools(dialog: "SecretsDialog", tools: Sequence[Tool]) -> QBoxLayout:
+    lines: list[Item] = []
+    for tool in tools[:_TOOLS_SHOWN]:
+        button = Button("Open", partial(dialog.open_tool, tool), kind="link")
+        button.setAccessibleName(f"Open {tool.definition.name}")
+        lines.append(_line("wrench", Colour.MUTED, tool.definition.name, button))
+    if len(tools) > _TOOLS_SHOWN:
+        lines.append(Label(f"and {len(tools) - _TOOLS_SHOWN:,} more", Tone.MUTED))
+    return _section("Tools that use it", lines, "None in this workspace.")
