@@ -70,6 +70,8 @@ def _headers(template: Template, boundary: str | None, filling: Filling) -> list
             cookies = (cookie.partition("=") for cookie in value.split(";"))
             filling.credentials += [content for cookie, _, content in cookies if is_session_cookie(cookie)]
         if boundary and name == "content-type":
+            if any(header.name.lower() == name for header in headers):
+                continue
             # curl would add a second boundary to one that was pasted, and few servers could read the result.
             value = re.sub(r";\s*boundary=[^;]*", "", value) + f"; boundary={boundary}"
         headers.append(Header(line.name, value.strip(" \t"), line.credential))

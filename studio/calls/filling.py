@@ -1,6 +1,7 @@
 """Fills a template's holes, and leaves out what an absent input would have filled."""
 
 import base64
+import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
@@ -13,11 +14,18 @@ from studio.tools.definition import Schema
 
 Encode = Callable[[str], str]
 _JOINTS = {"comma": ",", "space": " ", "pipe": "|"}
-_JSON_SCALAR = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?|true|false", re.ASCII)
 
 
 def sole_hole(text: Text) -> Hole | None:
     return text[0] if len(text) == 1 and isinstance(text[0], Hole) else None
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except ValueError:
+        return False
+    return True
 
 
 class Filling:
@@ -132,7 +140,7 @@ class Filling:
             return encode(self._file(hole, value))
         if not in_json:
             return self._joined(hole, value, encode)
-        if hole.secret and hole.setting is Setting.JSON_VALUE and _JSON_SCALAR.fullmatch(value):
+        if hole.secret and hole.setting is Setting.JSON_VALUE and _is_json(value):
             return encode(value)
         if hole.setting is Setting.JSON_VALUE or (
             isinstance(value, list | dict) and "x-style" not in self.schema(hole)

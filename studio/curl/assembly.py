@@ -114,4 +114,5 @@ class Assembly:
         if not self._get and (data := uses.all(*DATA_OPTIONS)):
             headers.default("Content-Type", FORM_TYPE)
             return self._data.body(data, headers.content_type)
-        return None
+        # Some servers insist on `Content-Length: 0`, which is computed only where there is a body.
+        return () if headers.names("Content-Length") and "content-length" not in headers.removed else None

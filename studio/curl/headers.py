@@ -62,7 +62,9 @@ class Headers:
         if not TOKEN.fullmatch((name := name.strip()).text):
             raise Refusal(f"{name.text[:40]!r} is not a valid header name. Use letters, digits and -.", name.span)
         self._findings.colour(Syntax.HEADER_NAME, name.span)
-        if name.text.lower() != "content-length" and not (name.text.lower() == "host" and self.names("host")):
+        if name.text.lower() == "content-length":
+            self._named.add("content-length")
+        elif not (name.text.lower() == "host" and self.names("host")):
             self._add(name.text, value)
 
     def _read_options(self, uses: Uses) -> None:

@@ -48,8 +48,8 @@ def graphql_operation(text: str, key: str) -> str | None:
 def contexts(text: str, key: str) -> list[Context]:
     """One for each variable of the decoded text. Quotes in prose are noted, but nothing is escaped for them."""
     graphql, words = bool(graphql_operation(text, key)), words_of(key)
-    sql = bool(_SQL.match(text)) and not _PROSE_WORDS.intersection(words)
-    doubled = sql or (not graphql and (key == "$filter" or bool(_ODATA.search(text))))
+    sql = bool(_SQL.match(text)) and (text.lstrip()[:4].isupper() or not _PROSE_WORDS.intersection(words))
+    doubled = sql or (not graphql and (key == "$filter" or words[-1:] == ["where"] or bool(_ODATA.search(text))))
     code = graphql or sql or bool(re.match(r'[\s\[]*\{\s*"', text)) or bool(_QUERY_WORDS.intersection(words[-1:]))
     prose = not code and bool(_PROSE_WORDS.intersection(words))
     found: list[Context] = []

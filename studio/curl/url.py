@@ -35,6 +35,8 @@ class Address:
 
 def read_address(uses: Uses, program: Span, findings: Findings) -> Address:
     url = _only_url(uses.all("url"), program, findings).strip(" \t\n")
+    if url.text.startswith("<http") and url.text.endswith(">"):
+        url = url[1:-1]
     if found := re.search(r"[\x00-\x1f\x7f]", url.text):
         message = "The URL holds a line break or another control character. Remove it."
         raise Refusal(message, url.group(found).span, Fix("Remove it", Edit(url.group(found).span, "")))

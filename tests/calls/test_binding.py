@@ -146,6 +146,13 @@ def test_an_absent_input_leaves_out_its_header_cookie_and_field():
     assert [part["name"] for part in parts_of(header(request, "Content-Type"), request.body)] == ["d"]
 
 
+@pytest.mark.parametrize(
+    ("secret", "body"), [("12", '{"a":12}'), ('{"b": 1}', '{"a":{"b": 1}}'), ('x"', '{"a":"x\\""}')]
+)
+def test_a_bare_secret_is_json_if_it_can_be(secret, body):
+    assert request_of(f"""curl {URL} --json '{{"a":'$S'}}'""", secrets={"S": secret}).body.decode() == body
+
+
 def test_null_is_sent_where_the_schema_allows_it():
     request = request_of(
         f"""curl {URL} --json '{{"a":"{{v}}"}}'""", {"v": None}, schema_of(v={"type": ["string", "null"]})

@@ -26,6 +26,7 @@ SECRETS = {"API_KEY": "key-1"}
         f"{POST} > reply.json 2>&1",
         f"{POST} 2>/dev/null | jq",
         f"{POST} \\",
+        POST.replace(f"{URL}/a", f"<{URL}/a>"),
         POST.replace(" ", "\u00a0"),
         POST.replace(" -", "\u00a0-").replace(": ", ":\u00a0"),
         POST.replace(" -", " \u200b-"),
@@ -179,6 +180,10 @@ def test_what_curl_drops_is_a_warning(options):
 @pytest.mark.parametrize("text", ["", "curly", "I use curl often", '{"curl": "curl x"}', "curl"])
 def test_other_text_is_no_command(text):
     assert not looks_like_curl(text)
+
+
+def test_a_written_content_length_is_computed_even_with_no_body():
+    assert request_of(f"curl -X POST {URL} -H 'Content-Length: 0'").body == b""
 
 
 def test_transfer_options_are_read():

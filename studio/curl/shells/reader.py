@@ -13,7 +13,7 @@ from studio.curl.traced import SLOT, Slot, Traced
 _BLANKS = re.compile(r"[^\S\n]+")
 _INVISIBLE = re.compile(f"[{INVISIBLE}]+")
 _COMMENT = re.compile(r"#.*")
-_PLACEHOLDER = re.compile(r"<<[\w-]+>>|<[^\W\d][\w.-]*(?: \w[\w.-]*){0,6}>")
+_PLACEHOLDER = re.compile(r"<<[\w-]+>>|<https?://[^\s<>]+>|<[^\W\d][\w.-]*(?: \w[\w.-]*){0,6}>")
 _TO_STREAM = re.compile(r"[12]?>&[12-]")
 _TO_FILE = re.compile(r"[12&*]?>>?")
 _FROM_FILE = re.compile(r"<[^\S\n]*\S*")
