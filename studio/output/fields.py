@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 class OutputField(BaseModel):
     """One value picked from the reply."""
 
-    model_config = ConfigDict(frozen=True, strict=True, extra="allow", validate_by_name=True, serialize_by_alias=True)
+    model_config = ConfigDict(frozen=True, extra="allow", validate_by_name=True, serialize_by_alias=True)
 
     name: str = Field(description="The field's name in the result.")
     path: str = Field(description="Where the value is in the reply; empty for the whole reply.")

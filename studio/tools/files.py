@@ -122,6 +122,7 @@ def _validated(document: dict[str, Any], text: str, place: Callable[[Where], Whe
                 .replace("Input ", "")
                 .replace("a valid dictionary", "an object")
                 .replace("a valid", "of type")
+                .partition(",")[0]
             )
             message = f"{'.'.join(map(str, where))} {cause.get(found['type'], plain)}."
             problems += fault_at(text, locate(text, place(where)), message, where).problems

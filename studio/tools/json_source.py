@@ -14,6 +14,8 @@ _STRUCTURE = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]')
 _FILLER = re.compile(r"[\s,:]*")
 _CAUSES = (
     (r"(?:<{7}|={7}|>{7})", "a merge conflict is still marked here. Keep one side"),
+    (r"```", "a Markdown fence is not JSON. Remove it"),
+    (r"\Z", "the JSON ends before it is complete"),
     (r"//|/\*|#", "JSON has no comments. Remove this one"),
     (r"[“”‘’']", 'JSON needs straight double quotes: "'),
     (r",?\s*[\]}]", "there is a comma or a value too many or too few before the closing bracket"),

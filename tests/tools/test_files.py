@@ -28,7 +28,7 @@ def test_a_file_loads_however_it_was_saved_and_keeps_what_is_unknown(encoding):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (b"", "line 1: this is not valid JSON"),
+        (b"", "line 1: the JSON ends before"),
         (b"[]", "line 1: a tool file holds one object"),
         (b'{"name": "a"}', "curl is missing"),
         (b'{"name": " ",\n"curl": ""}', "line 1: name is empty"),
@@ -53,6 +53,12 @@ def test_a_file_loads_however_it_was_saved_and_keeps_what_is_unknown(encoding):
 def test_a_broken_file_names_the_line_and_the_cause(data, message):
     with pytest.raises(DefinitionError, match=message):
         read_definition(data)
+
+
+def test_a_number_typed_as_text_is_that_number():
+    assert read_definition('{"name": "A", "curl": "", "id": "50", "result_limit": 9.0}') == Definition(
+        name="A", curl="", id=50, result_limit=9
+    )
 
 
 def test_the_input_pane_takes_a_schema_bare_or_wrapped():
