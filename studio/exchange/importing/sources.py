@@ -26,7 +26,7 @@ class Source:
 
     @property
     def name(self) -> str:
-        return shown(self.address).replace("\\", "/").rstrip("/").rpartition("/")[2]
+        return last_name(self.address)
 
 
 def is_url(text: str) -> bool:
@@ -38,6 +38,11 @@ def shown(address: str) -> str:
     if address.startswith("file:"):
         return url2pathname(urlsplit(address).path)
     return re.sub(r"(?<=//)[^/]*@", "", re.split("[?#]", address)[0], count=1)
+
+
+def last_name(address: str) -> str:
+    """The file's name, in a path or a URL."""
+    return shown(address).replace("\\", "/").rstrip("/").rpartition("/")[2]
 
 
 def open_source(location: str, progress: Progress, *, redirects: bool = True) -> Source:

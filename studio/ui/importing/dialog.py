@@ -11,7 +11,7 @@ from studio.exchange.importing.errors import Unreadable
 from studio.exchange.importing.progress import Progress
 from studio.exchange.importing.reading import read_catalogue, read_texts
 from studio.exchange.importing.saving import Report, counted, save
-from studio.exchange.importing.sources import shown
+from studio.exchange.importing.sources import last_name
 from studio.local.errors import LocalError
 from studio.ui import theme
 from studio.ui.importing.choosing import ChoosePage
@@ -111,10 +111,10 @@ class ImportDialog(QDialog):
         self._task = spawn(self, work)
 
     async def _read(self, location: str, allowed: frozenset[str]) -> None:
-        name = shown(location).replace("\\", "/").rstrip("/").rpartition("/")[2]
         try:
             catalogue = await self.busy.run(
-                name, lambda progress: read_catalogue(location, self._bench, allowed.__contains__, progress)
+                last_name(location),
+                lambda progress: read_catalogue(location, self._bench, allowed.__contains__, progress),
             )
         except (Unreadable, LocalError) as error:
             self._show(self.start, str(error))

@@ -2,7 +2,7 @@ import json
 import threading
 
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QTabBar, QTreeView
@@ -36,7 +36,7 @@ def drop(widget, *paths):
         Qt.MouseButton.LeftButton,
         Qt.KeyboardModifier.NoModifier,
     )
-    for event in (QDragEnterEvent(QPoint(400, 200), *how), QDropEvent(QPoint(400, 200), *how)):
+    for event in (QDragEnterEvent(QPointF(400, 200), *how), QDropEvent(QPointF(400, 200), *how)):
         QApplication.sendEvent(widget.windowHandle(), event)
     return event
 
