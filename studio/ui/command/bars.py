@@ -23,7 +23,6 @@ Take = Callable[[Offer], None]
 _MOST_CHIPS = 8
 _MOST_SUGGESTIONS = 60
 _LONGEST_CHIP = 22
-_SHORT_NOTICE = 36
 
 
 def add_offers(menu: QMenu, offers: Iterable[Offer], take: Take) -> None:
@@ -70,13 +69,12 @@ class NoticeBar(Banner):
             self.hide()
             return
         notice = self._notices[self._index]
-        at_hand = 3 if len(notice.text) <= _SHORT_NOTICE and notice.text.endswith("?") else 1
-        actions = [(offer.title, partial(self._take, offer)) for offer in notice.offers[:at_hand]]
+        actions = [(offer.title, partial(self._take, offer)) for offer in notice.offers[: notice.at_hand]]
         self.say(notice.text, notice.tone, actions or [("Show", partial(self.wanted.emit, notice.span))])
         if notice.offers:
             restyle(self.buttons[0], kind="primary")
         self._menu.clear()
-        add_offers(self._menu, notice.offers[at_hand:], self._take)
+        add_offers(self._menu, notice.offers[notice.at_hand :], self._take)
         self._others.setVisible(not self._menu.isEmpty())
         for button in (self._others, self._next):
             button.raise_()  # To follow the new buttons among the children, and so in the order of Tab.

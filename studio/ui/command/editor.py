@@ -14,6 +14,8 @@ from studio.ui.command.painting import UNEVEN
 from studio.ui.theme import Colour
 from studio.ui.widgets.code import CodeEdit, qt_length
 
+_LONGEST_WRAPPED_BY_WORD = 5_000
+
 
 class CommandEditor(CodeEdit):
     """Spans are measured on `source`, the command as the parser got it, whose line breaks may be CRLF."""
@@ -26,8 +28,6 @@ class CommandEditor(CodeEdit):
         self.source = ""
         self.pasting = False
         self.setPlaceholderText("Paste a curl command here.\nLook for “cURL” beside the examples in the API's docs.")
-        # Looking for word breaks takes time that grows with the square of a word's length, and base64 is one word.
-        self.setWordWrapMode(QTextOption.WrapMode.WrapAnywhere)
 
     def set_text(self, text: str) -> None:
         """Replaces only what differs, so that the caret, the scroll position and the colours stay."""
@@ -41,7 +41,9 @@ class CommandEditor(CodeEdit):
         cursor.setPosition(qt_length(old[:head]))
         cursor.setPosition(qt_length(old[: len(old) - tail]), QTextCursor.MoveMode.KeepAnchor)
         self._known = new
+        self._wrap_for(max(len(old), len(new)))
         cursor.insertText(new[head : len(new) - tail])
+        self._wrap_for(len(new))
 
     def cursor_over(self, span: Span) -> QTextCursor:
         cursor = QTextCursor(self.document())
@@ -82,10 +84,18 @@ class CommandEditor(CodeEdit):
             return
         if not self.textCursor().hasSelection() and looks_like_curl(source.text()) and looks_like_curl(self._known):
             self.selectAll()
+        self._wrap_for(len(self._known) + len(source.text()))
         self.pasting = True
         self.insertPlainText(source.text())
         self.pasting = False
         self.ensureCursorVisible()
+
+    def _wrap_for(self, length: int) -> None:
+        """Looking for word breaks takes time that grows with the square of a word's length, and base64 is one word."""
+        modes = QTextOption.WrapMode
+        self.setWordWrapMode(
+            modes.WrapAnywhere if length > _LONGEST_WRAPPED_BY_WORD else modes.WrapAtWordBoundaryOrAnywhere
+        )
 
     def _position(self, offset: int) -> int:
         position = qt_length(self.source[:offset]) - self.source.count("\r\n", 0, offset)

@@ -16,6 +16,7 @@ from studio.ui.inputs.kinds import in_words
 from studio.ui.theme import Tone
 
 MAKE_INPUT = "Make input"
+AS_INPUT = "Input"
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +33,8 @@ class Remark:
     span: Span
     offers: tuple[Offer, ...] = ()
     tone: Tone = Tone.MUTED
+    at_hand: int = 1
+    """How many of the offers a notice shows as buttons."""
 
 
 class Adviser:
@@ -97,12 +100,12 @@ class Adviser:
             offers = (Offer("Enter the key…", secret), Offer(MAKE_INPUT, as_input), self._keep(variable))
             return Remark(f"{name} is where your key goes.", variable.span, offers, Tone.ACCENT)
         roles = {
-            Role.SECRET: Offer("A secret", secret),
-            Role.VALUE: Offer("A workspace value", partial(changes.ask_for_value, self._parent, document, name)),
-            Role.INPUT: Offer("An input", as_input),
+            Role.SECRET: Offer("Secret", secret),
+            Role.VALUE: Offer("Workspace value", partial(changes.ask_for_value, self._parent, document, name)),
+            Role.INPUT: Offer(AS_INPUT, as_input),
         }
         choices = (roles.pop(variable.likely_role), *roles.values(), self._keep(variable))
-        return Remark(f"What is ${name}?", variable.span, choices, Tone.ACCENT)
+        return Remark(f"What is ${name}?", variable.span, choices, Tone.ACCENT, at_hand=3)
 
     def _stand_in(self, example: Example) -> Remark:
         written = str(example.value)

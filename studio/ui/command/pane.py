@@ -15,7 +15,7 @@ from studio.ui.command import changes
 from studio.ui.command.bars import ChipBar, NoticeBar, add_offers
 from studio.ui.command.editor import CommandEditor
 from studio.ui.command.lost_inputs import LostInputs
-from studio.ui.command.offers import MAKE_INPUT, Adviser, Offer, Remark
+from studio.ui.command.offers import AS_INPUT, MAKE_INPUT, Adviser, Offer, Remark
 from studio.ui.command.painting import Painter
 from studio.ui.document import Change, Document
 from studio.ui.inputs.page import chain_tabs
@@ -56,7 +56,7 @@ class CommandPane(QWidget):
         foot = row(self._chips, self._tidy, grow=self._chips, gap=TIGHT)
         margins = (MARGIN, TIGHT, MARGIN, TIGHT)
         self.setLayout(column(self.editor, self._notice, foot, grow=self.editor, gap=TIGHT + 2, margins=margins))
-        self.editor.setMinimumHeight(56)
+        self.editor.setMinimumHeight(34)
         self.setFocusProxy(self.editor)
 
         self._pause = QTimer(self, singleShot=True)
@@ -168,6 +168,7 @@ class CommandPane(QWidget):
             self._advise()
             return
         self.editor.setFocus()
+        self._pointing = False
         if work := offer.run():
             spawn(self, self._finish(work))
 
@@ -185,7 +186,7 @@ class CommandPane(QWidget):
         return list({offer.title: offer for found in remarks if found for offer in found.offers}.values())
 
     def _make_input(self) -> None:
-        if offer := next((found for found in self._offers_here() if found.title in (MAKE_INPUT, "An input")), None):
+        if offer := next((found for found in self._offers_here() if found.title in (MAKE_INPUT, AS_INPUT)), None):
             self._take(offer)
         else:
             self._chips.show_suggestions((), "First click a value in the command, or select part of one")

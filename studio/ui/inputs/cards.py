@@ -35,12 +35,12 @@ class Card(QWidget):
         description.set_value(draft.at(self._path).get("description") or UNSET)
         description.edited.connect(lambda: self._describe(description.value()))
         body = column(description, margins=(_INDENT, 0, 0, 0))
-        if not parent and not draft.uses(self._path):
+        if not parent and self._is_spare():
             text = f"The agent is asked for it, but the request has no {{{name}}}."
             body.addWidget(Label(text, Tone.WARNING, font=theme.small_font(), wrap=True))
         if self._path in draft.expanded:
             settings = Settings(self, draft, self._path, self._title)
-            settings.defaulted.connect(lambda: self._required.isChecked() and self._required.click())
+            settings.defaulted.connect(self._make_optional)
             for line in (*settings.of_kind(), *self._contents(self._path), *settings.of_value()):
                 body.addLayout(line)
         self.setLayout(column(self._head(), body, gap=TIGHT + 2))
@@ -57,7 +57,7 @@ class Card(QWidget):
         head = row(more, name, rename, STRETCH, kind_picker(draft, self._path, title), gap=TIGHT)
         head.addSpacing(GAP)
         head.addWidget(self._required)
-        if not draft.uses(self._path):
+        if self._parent or self._is_spare():
             head.addWidget(IconButton("trash", f"Remove {title}", self._remove))
         return head
 
@@ -83,6 +83,13 @@ class Card(QWidget):
     def _require(self, required: bool) -> None:
         group = with_required(self._draft.at(self._parent), self._name, required)
         self._draft.put("Make required" if required else "Make optional", self._parent, group)
+
+    def _make_optional(self) -> None:
+        if self._required.isChecked():
+            self._required.click()
+
+    def _is_spare(self) -> bool:
+        return self._draft.document.command.template is not None and not self._draft.uses(self._path)
 
     def _remove(self) -> None:
         group = without_member(self._draft.at(self._parent), self._name)

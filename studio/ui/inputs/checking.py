@@ -25,7 +25,7 @@ def plainly(error: ArgumentError) -> str:
 
 def faults_of(schema: Schema, arguments: Mapping[str, Any]) -> dict[str, str]:
     """A message for each value that would be refused. It imports no Qt, so that a worker can run it."""
-    definitions = {key: schema[key] for key in ("type", "properties", "$defs", "definitions") if key in schema}
+    definitions: Schema = {key: schema[key] for key in ("type", "properties", "$defs", "definitions") if key in schema}
     faults = {}
     for name, value in arguments.items():
         try:

@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent, QTextOption, QWheelEvent
+from PySide6.QtCore import QMimeData, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QTextCursor, QTextOption, QWheelEvent
 from PySide6.QtWidgets import QButtonGroup, QComboBox, QLineEdit, QRadioButton, QSizePolicy, QWidget
 
 from studio.tools.definition import Schema
@@ -36,7 +36,6 @@ class Field(QWidget):
         super().__init__()
         self.name, self.schema = name, schema
         self.hint = _hint(schema)
-        self.setMinimumHeight(LINE_HEIGHT)
 
     def value(self) -> Any:
         raise NotImplementedError
@@ -77,23 +76,35 @@ class _GrowingEdit(CodeEdit):
     """One line that grows with its text. Shift+Enter starts a new line."""
 
     entered = Signal()
+    overflowed = Signal(object)
+    """The text that a paste would give, which is too long to lay out."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.setFont(theme.text_font())
         self.document().setDocumentMargin(1)
+        self.setViewportMargins(3, 0, 0, 0)
         self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
         self._fit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            super().keyPressEvent(event)
-        elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self.insertPlainText("\n")
-        else:
+        enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if enter and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self.entered.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        if len(source.text()) <= _LONGEST_SHOWN:
+            super().insertFromMimeData(source)
+            return
+        cursor = self.textCursor()
+        cursor.removeSelectedText()
+        cursor.movePosition(QTextCursor.MoveOperation.Start, QTextCursor.MoveMode.KeepAnchor)
+        split, text = len(cursor.selectedText()), self.text()
+        self.overflowed.emit(text[:split] + source.text() + text[split:])
 
     def _fit(self) -> None:
         lines = max(1, self.document().lineCount())
@@ -113,6 +124,7 @@ class TextField(Field):
         self._edit = _GrowingEdit(name)
         self._edit.edited.connect(self._typed)
         self._edit.entered.connect(self.entered)
+        self._edit.overflowed.connect(self.enter)
         self._hold(self._edit)
         self.set_value(UNSET)
 
@@ -197,6 +209,7 @@ class BooleanField(Field):
         self._hint = ElidedLabel(self.hint, Tone.FAINT)
         self._group.buttonClicked.connect(lambda: self.enter(self.value()))
         self.control = self._buttons[True]
+        self.setFixedHeight(LINE_HEIGHT)
         self.setLayout(row(*self._buttons.values(), self._hint, gap=MARGIN, grow=self._hint))
 
     def value(self) -> Any:

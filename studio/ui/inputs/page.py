@@ -10,30 +10,27 @@ from studio.ui.widgets.notices import EmptyState
 
 
 class Stack(QWidget):
-    """A column whose widgets come and go.
-
-    It keeps its own list: PySide's wrappers of layout items outlive the items, and then crash the collector.
-    """
+    """A column whose widgets come and go."""
 
     def __init__(self, gap: int = 0) -> None:
         super().__init__()
-        self.widgets: list[QWidget] = []
+        self._widgets: list[QWidget] = []
         self._column = column(gap=gap)
         self.setLayout(self._column)
 
     def add(self, widget: QWidget) -> None:
-        self.widgets.append(widget)
+        self._widgets.append(widget)
         self._column.addWidget(widget)
         widget.show()
 
     def drop(self, widget: QWidget) -> None:
         """It is deleted later, since it may be in the middle of the signal that led here."""
-        self.widgets.remove(widget)
+        self._widgets.remove(widget)
         widget.hide()
         widget.deleteLater()
 
     def clear(self) -> None:
-        for widget in list(self.widgets):
+        for widget in list(self._widgets):
             self.drop(widget)
 
 

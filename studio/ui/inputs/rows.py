@@ -5,11 +5,12 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from studio.ui import theme
 from studio.ui.inputs.fields import LINE_HEIGHT, Field
 from studio.ui.inputs.kinds import UNSET
+from studio.ui.inputs.page import holding, mend_tab_order
 from studio.ui.theme import GAP, MARGIN, TIGHT, Tone
 from studio.ui.widgets.buttons import Button, IconButton, Run
 from studio.ui.widgets.labels import ElidedLabel, Label, plain_tip
@@ -38,31 +39,30 @@ class FieldRow(QWidget):
         self.field = field
         self._about = about
         label.setToolTip(plain_tip(f"{label.text()}\n{about}".strip()))
-        self._toggle = IconButton("x", "", self._toggle_unset)
-        self._toggle.setFixedHeight(LINE_HEIGHT)
-        policy = self._toggle.sizePolicy()
-        policy.setRetainSizeWhenHidden(True)
-        self._toggle.setSizePolicy(policy)
+        self._unset = IconButton("x", f"Unset {field.name}", lambda: self._enter(UNSET))
+        self._more = IconButton("dots-three", f"More for {field.name}", self._offer_empty)
+        buttons = holding(row(self._unset, self._more, gap=0))
+        buttons.setFixedSize(self._unset.sizeHint().width(), LINE_HEIGHT)
         self.note = Label(font=theme.small_font(), wrap=True)
         self._actions: list[Button] = []
         self._remarks = row(self.note, grow=self.note, margins=(2, 0, 0, 0))
         if above:
             body = column(self._remarks, field, gap=TIGHT, margins=(MARGIN, 0, 0, 0))
-            self.setLayout(column(row(label, None, self._toggle), body, gap=0))
+            self.setLayout(column(row(label, None, buttons), body, gap=0))
         else:
             body = column(field, self._remarks, gap=TIGHT - 1)
-            line = row(label, body, self._toggle, gap=TIGHT, grow=body)
+            line = row(label, body, buttons, gap=TIGHT, grow=body)
             line.insertSpacing(1, GAP - TIGHT)
-            for widget in (label, self._toggle):
+            for widget in (label, buttons):
                 line.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
             self.setLayout(line)
-        field.edited.connect(self._show_toggle)
-        self._show_toggle()
+        field.edited.connect(self._show_buttons)
+        self._show_buttons()
         self.say()
 
     def set_value(self, value: Any) -> None:
         self.field.set_value(value)
-        self._show_toggle()
+        self._show_buttons()
 
     def say(self, text: str = "", tone: Tone = Tone.DANGER, actions: Sequence[tuple[str, Run]] = ()) -> None:
         """Put a message under the field. With none, the description is back."""
@@ -78,15 +78,20 @@ class FieldRow(QWidget):
         for button in self._actions:
             self._remarks.addWidget(button)
             button.show()
+            mend_tab_order(self)
 
-    def _show_toggle(self) -> None:
+    def _show_buttons(self) -> None:
         unset = self.field.value() is UNSET
-        name = f"Make {self.field.name} empty" if unset else f"Unset {self.field.name}"
-        self._toggle.setIcon(theme.icon("rectangle" if unset else "x", theme.Colour.FAINT))
-        self._toggle.setAccessibleName(name)
-        self._toggle.setToolTip(plain_tip("Use an empty value, rather than none" if unset else "Unset: use no value"))
-        self._toggle.setVisible(not unset or self.field.empty is not UNSET)
+        self._unset.setVisible(not unset)
+        self._more.setVisible(unset and self.field.empty is not UNSET)
 
-    def _toggle_unset(self) -> None:
-        self.field.enter(self.field.empty if self.field.value() is UNSET else UNSET)
+    def _offer_empty(self) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        action = menu.addAction("Use an empty value, rather than none", lambda: self._enter(self.field.empty))
+        menu.popup(self._more.mapToGlobal(self._more.rect().bottomLeft()))
+        menu.setActiveAction(action)
+
+    def _enter(self, value: Any) -> None:
+        self.field.enter(value)
         self.field.control.setFocus()

@@ -67,7 +67,7 @@ class SchemaPane(QWidget):
 
     def _layout_key(self) -> object:
         inputs = [(found.name, found.place) for found in self._document.command.variables if found.role is Role.INPUT]
-        return self._document.schema, inputs
+        return self._document.schema, inputs, self._document.command.template is None
 
     def _refresh(self) -> None:
         if not self.isVisible():

@@ -140,7 +140,7 @@ class Settings(QObject):
     def _show_values(self) -> None:
         """The default's and the example's controls follow the choices and members as they are edited."""
         present = self._draft.at(self._path)
-        schema = {key: present[key] for key in ("type", "enum", "items", "properties") if key in present}
+        schema: Schema = {key: present[key] for key in ("type", "enum", "items", "properties") if key in present}
         if schema == self._value_schema:
             return
         self._value_schema = schema

@@ -41,7 +41,7 @@ class OptionsPane(Page):
         self._times = Amount("Times to try again", self._set_retry, 10)
         self._writes = QCheckBox("Even though the action may then happen twice")
         self._writes.clicked.connect(self._set_retry)
-        about = "If the service is busy or cannot be reached, wait and send the request again."
+        about = "If the service is busy or down, wait and send the request again."
         self._retry = Option("Try again", about, self._set_retry, sentence("Up to", self._times, "times"), self._writes)
 
         self._calls = Amount("Most calls", self._set_rate, _MOST)
@@ -68,8 +68,8 @@ class OptionsPane(Page):
 
         effects = row(heading("What it does"), self._origin, self._reset, grow=self._origin)
         calls = (heading("Calls"), self._ask, self._retry, self._rate, self._cache, limit)
-        parts = (effects, *self._effects.values(), Rule(), *calls, self._literals)
-        self.fill(column(*parts, STRETCH, gap=12, margins=(MARGIN, 10, MARGIN, MARGIN)))
+        parts = (*self._effects.values(), Rule(), *calls, self._literals)
+        self.fill(column(effects, *parts, STRETCH, gap=12, margins=(MARGIN, 10, MARGIN, MARGIN)))
         self._times.show_number(_FIRST_RETRY.times)
         self._calls.show_number(_FIRST_RATE.calls)
         self._period.show_number(_FIRST_RATE.seconds)
@@ -103,7 +103,7 @@ class OptionsPane(Page):
         if definition.cache_seconds:
             self._age.show_number(definition.cache_seconds)
         self._limit.show_number(definition.result_limit)
-        self._tokens.setText(f"about {definition.result_limit // 4:,} tokens")
+        self._tokens.setText(f"(about {definition.result_limit // 4:,} tokens)")
         self._show_literals(definition.literal)
 
     def _show_literals(self, names: list[str]) -> None:

@@ -170,9 +170,9 @@ def test_stand_ins_are_flagged_until_each_is_settled(editor, point, fix):
 @pytest.mark.parametrize(
     ("command", "likely"),
     [
-        ("curl $BASE_URL/a", "A workspace value"),
-        (f'curl "{URL}/a?city=$CITY"', "An input"),
-        (f'curl {URL} -H "Authorization: Bearer $MINE"', "A secret"),
+        ("curl $BASE_URL/a", "Workspace value"),
+        (f'curl "{URL}/a?city=$CITY"', "Input"),
+        (f'curl {URL} -H "Authorization: Bearer $MINE"', "Secret"),
     ],
 )
 def test_an_unknown_name_is_preselected_by_its_place(editor, command, likely):
@@ -184,11 +184,11 @@ def test_an_unknown_name_is_preselected_by_its_place(editor, command, likely):
 
 def test_unknown_names_become_a_value_an_input_and_a_secret(editor, dialog, send, api, qtbot):
     document, pane = editor('curl "$BASE/$CITY?again=$CITY" -H "Authorization: Bearer $MINE"')
-    click(pane, "A workspace value")
+    click(pane, "Workspace value")
     qtbot.keyClicks(find(dialog(), "Value"), f"{api.url}\r")
     qtbot.waitUntil(lambda: notice(pane) == "What is $CITY?")
-    click(pane, "An input")
-    click(pane, "A secret")
+    click(pane, "Input")
+    click(pane, "Secret")
     qtbot.keyClicks(find(dialog(), "Value of MINE"), f"{KEY}\r")
     qtbot.waitUntil(lambda: not notice(pane))
 

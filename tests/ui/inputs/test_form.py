@@ -86,13 +86,23 @@ def test_unset_is_not_empty(form, send, qtbot):
     assert find(pane, "lang").placeholderText() == "Default: en"
     assert send(document).target == "/?lang=en"
 
-    click(pane, "Make q empty")
+    click(pane, "More for q")
+    qtbot.keyClick(QApplication.activePopupWidget(), Qt.Key_Return)
     assert find(pane, "q").placeholderText() == "Empty text"
     assert send(document).target == "/?q=&lang=en"
 
     qtbot.keyClicks(find(pane, "q"), "a")
     click(pane, "Unset q")
     assert send(document).target == "/?lang=en"
+
+
+def test_a_long_paste_is_held_whole(form, send, qtbot):
+    document, pane = form(" --data-raw {body}", body=TEXT)
+    qtbot.keyClicks(find(pane, "body"), "<>")
+    qtbot.keyClick(find(pane, "body"), Qt.Key_Left)
+    paste(find(pane, "body"), "A" * 1_000_000)
+    assert find(pane, "body").placeholderText() == "1,000,002 characters"
+    assert send(document).body == b"<" + b"A" * 1_000_000 + b">"
 
 
 def test_a_list_starts_from_its_default_and_keeps_items_that_it_does_not_show(form, qtbot):
@@ -194,4 +204,4 @@ def test_tab_follows_the_layout(form, qtbot):
     for _ in range(5):
         names.append(QApplication.focusWidget().accessibleName())
         qtbot.keyClick(QApplication.focusWidget(), Qt.Key_Tab)
-    assert names == ["a 1", "Remove a 1", "Add to a", "Make a empty", "n"]
+    assert names == ["a 1", "Remove a 1", "Add to a", "More for a", "n"]
