@@ -1,0 +1,1 @@
+"""Writes tools in the forms that run elsewhere."""
