@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from studio.ui.studio import Studio
 
 Key = QKeySequence.StandardKey
+TEMPLATES = "New from template"
 
 PARTS: tuple[Callable[["Studio"], object], ...] = (
     workspaces.report_values_fault,
@@ -127,7 +128,7 @@ def actions_for(studio: "Studio") -> list[Action]:
             partial(editing.new_tool, template=template),
             Menu.FILE,
             beside="new",
-            submenu="New from template",
+            submenu=TEMPLATES,
         )
         for number, template in enumerate(templates())
     ]

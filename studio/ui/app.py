@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 from qasync import QEventLoop
 
 from studio.resources import resource
+from studio.ui.collecting import collecting_here
 from studio.ui.failures import report_failures
 from studio.ui.preferences import preferences
 from studio.ui.theme import Mode, Theme
@@ -26,7 +27,7 @@ def run(workspace: Path | None) -> int:
     app.setQuitOnLastWindowClosed(False)
     chosen = preferences().value("theme")
     Theme(app, next((mode for mode in Mode if mode == chosen), Mode.SYSTEM))
-    with asyncio.Runner(loop_factory=lambda: QEventLoop(app)) as runner:
+    with collecting_here(), asyncio.Runner(loop_factory=lambda: QEventLoop(app)) as runner:
         runner.run(_show(workspace))
     return 0
 

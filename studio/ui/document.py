@@ -104,7 +104,7 @@ class Document(QObject):
     @property
     def present_arguments(self) -> dict[str, Any]:
         """Without those of inputs that were deleted, which are held in case they are typed again."""
-        return {name: self.arguments[name] for name in self.command.names(Role.INPUT) if name in self.arguments}
+        return {name: self.arguments[name] for name in self.schema["properties"] if name in self.arguments}
 
     @property
     def sending(self) -> bool:

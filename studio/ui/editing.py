@@ -65,8 +65,7 @@ async def duplicate(studio: "Studio") -> None:
     await original.file.save()
     names = {entry.definition.name for entry in studio.session.workspace.entries if entry.definition}
     wishes = (f"{original.definition.name} copy{f' {number}' if number > 1 else ''}" for number in count(1))
-    definition = original.definition.but(name=next(name for name in wishes if name not in names))
-    (definition.model_extra or {}).pop("imported", None)  # Importing again must find the original alone.
+    definition = original.definition.but(name=next(name for name in wishes if name not in names), imported=None)
     copy = new_tool(studio, definition)
     copy.set_arguments(original.arguments)
     if original.reply:

@@ -23,6 +23,7 @@ class Menus(QObject):
         self.table = list(table)
         self.actions = {row.id: self._make(row) for row in self.table}
         self.bar = QMenuBar()
+        self.submenus: dict[str, QMenu] = {}
         self._menus = {menu: self.bar.addMenu(menu) for menu in Menu}
         for menu, shown in self._menus.items():
             self._fill(shown, [row for row in self.table if row.menu is menu])
@@ -74,10 +75,9 @@ class Menus(QObject):
         self.refresh()
 
     def _fill(self, menu: QMenu, rows: list[Action]) -> None:
-        submenus = {"": menu}
         for row in rows:
             if row.new_group:
                 menu.addSeparator()
-            if row.submenu not in submenus:
-                submenus[row.submenu] = menu.addMenu(row.submenu)
-            submenus[row.submenu].addAction(self.actions[row.id])
+            if row.submenu and row.submenu not in self.submenus:
+                self.submenus[row.submenu] = menu.addMenu(row.submenu)
+            self.submenus.get(row.submenu, menu).addAction(self.actions[row.id])

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from studio.calls.permissions import Permission
 from studio.ui import theme
 from studio.ui.theme import Tone
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialog import Dialog, answer
+from studio.ui.widgets.key_field import KeyField
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.notices import Banner
 
@@ -19,31 +19,18 @@ class SecretDialog(Dialog):
     """Asks for the value of `$NAME`. `offer` is the environment's, which is used only if the user takes it."""
 
     def __init__(self, parent: QWidget | None, name: str, origins: Sequence[str], offer: str | None) -> None:
-        self.field = QLineEdit()
-        self.field.setAccessibleName(f"Value of {name}")
-        self.field.setPlaceholderText("Paste the key")
-        self.field.setEchoMode(QLineEdit.EchoMode.Password)
+        self.field = KeyField(f"Value of {name}", "Paste the key")
         self.plain = QCheckBox("It is not secret: save it in the workspace as a plain value")
         banner = Banner()
         where = " and ".join(origins) or "where you allow"
         text = f"It is kept in your system's keyring, never in the tool's file, and is sent only to {where}."
         super().__init__(parent, f"Set ${name}", text, self.field, banner, self.plain, action="Save")
-        show = QAction(theme.icon("eye"), "Show the value", self, checkable=True)
-        show.toggled.connect(self._reveal)
-        self.field.addAction(show, QLineEdit.ActionPosition.TrailingPosition)
         if offer:
             take = ("Use it", lambda: self.field.setText(offer))
             banner.say(f"{name} is set in your environment.", Tone.ACCENT, [take])
-        self.field.textChanged.connect(lambda: self.action.setEnabled(bool(self.value)))
+        self.field.textChanged.connect(lambda: self.action.setEnabled(bool(self.field.value)))
         self.action.setEnabled(False)
         self.field.setFocus()
-
-    @property
-    def value(self) -> str:
-        return self.field.text().strip()
-
-    def _reveal(self, shown: bool) -> None:
-        self.field.setEchoMode(QLineEdit.EchoMode.Normal if shown else QLineEdit.EchoMode.Password)
 
 
 async def ask_permission(parent: QWidget | None, permissions: Sequence[Permission]) -> bool:

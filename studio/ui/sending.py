@@ -49,7 +49,7 @@ async def ask_secret(document: "Document", name: str) -> bool:
     dialog = SecretDialog(session.window, name, list(map(str, uses)), session.machine.secrets.offer(name))
     if not await answer(dialog):
         return False
-    value = dialog.value
+    value = dialog.field.value
     if dialog.plain.isChecked():
         document.set_value(name, value)
         return True

@@ -6,12 +6,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
-from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.local.entry import Entry
 from studio.local.errors import LocalError
-from studio.ui.actions import PARTS, actions_for
+from studio.ui.actions import PARTS, TEMPLATES, actions_for
 from studio.ui.document import Document
 from studio.ui.menus import Menus
 from studio.ui.serving.control import ServerControl
@@ -138,14 +137,10 @@ class Studio(QWidget):
         if inspect.iscoroutine(work):
             spawn(self, work)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self.toast.place()
-
     def _build(self) -> None:
         actions = self.menus.actions
         self.toolbar = Toolbar(self, self.menus)
-        self._welcome = Welcome(actions["new"].trigger, self.menus.drop_down("new"))
+        self._welcome = Welcome(actions["new"].trigger, self.menus.submenus[TEMPLATES])
         self._broken = BrokenFile(actions["delete"].trigger)
         self._pages = QStackedWidget()
         self._pages.setObjectName("workbench")
@@ -157,7 +152,7 @@ class Studio(QWidget):
         self.rows = Splitter("bottom", Qt.Orientation.Vertical, {columns: 1})
         self.rows.setStretchFactor(0, 1)
         self.setLayout(column(self.toolbar, self.rows, gap=0, grow=self.rows))
-        self.toast = Toast(self)
+        self.toast = Toast(self, columns)
         self._tool_menu = self.menus.drop_down("tool")
 
     def _connect(self) -> None:

@@ -151,7 +151,6 @@ class ToolFile(QObject):
             if self._closed:
                 return
             document = self._document
-            document.settling.emit()
             self._timer.stop()
             if self.unsaved and not self.is_scratch:
                 base = None if self._outdated else self.entry

@@ -1,6 +1,8 @@
 """Finds and works the window's controls as a user does: by what they say."""
 
-from PySide6.QtCore import Qt
+import json
+
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
@@ -52,3 +54,58 @@ def retype(field, text):
 
 def shown_text(root):
     return "\n".join(label.text() for label in root.findChildren(QLabel) if label.isVisible())
+
+
+def write_tool(folder, name, curl, **members):
+    folder.mkdir(exist_ok=True)
+    text = json.dumps({"name": name, "curl": curl, **members})
+    (folder / f"{name.lower().replace(' ', '_')}.tool.json").write_text(text, encoding="utf-8")
+
+
+def listed(window):
+    """The names in the tool list."""
+    return [row.name for row in window.studio.tools.model.rows]
+
+
+def click_row(window, name, modifiers=Qt.KeyboardModifier.NoModifier):
+    view = window.studio.tools.view
+    view.setFocus()
+    point = view.visualRect(view.model().index(listed(window).index(name))).center()
+    QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, modifiers, point)
+
+
+def click_node(tree, *location):
+    """Click the value at those keys in a reply's tree."""
+    tree.reveal([location])
+    QTest.mouseClick(tree.viewport(), Qt.MouseButton.LeftButton, pos=tree.visualRect(tree.currentIndex()).center())
+
+
+def choose(window, words):
+    """Run the command palette's first match."""
+    press(window, "Ctrl+K")
+    while QApplication.activePopupWidget() is None:
+        QApplication.processEvents()
+    search = QApplication.activePopupWidget().search
+    QTest.keyClicks(search, words)
+    QTest.keyClick(search, Qt.Key.Key_Return)
+    QApplication.processEvents()
+
+
+def click_tab(tabs, title):
+    index = [tabs.bar.tabText(index) for index in range(tabs.bar.count())].index(title)
+    QTest.mouseClick(tabs.bar, Qt.MouseButton.LeftButton, pos=tabs.bar.tabRect(index).center())
+
+
+def pick(root, name, words):
+    """Open that button's menu and click the item that holds those words."""
+
+    def click_item():
+        menu = QApplication.activePopupWidget()
+        try:
+            item = next(action for action in menu.actions() if words in action.text())
+            QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(item).center())
+        finally:
+            menu.close()
+
+    QTimer.singleShot(0, click_item)  # The click below returns only when the menu has closed.
+    click(root, name)

@@ -10,6 +10,7 @@ from pytestqt.qtbot import QtBot
 from qasync import QEventLoop
 
 from studio.tools.definition import Definition
+from studio.ui.collecting import collecting_here
 from studio.ui.engine import EngineThread
 from studio.ui.failures import pass_to_hook
 from studio.ui.session import Session
@@ -25,8 +26,14 @@ def themed(qapp):
     return Theme(qapp, Mode.LIGHT)
 
 
+@pytest.fixture(scope="module")
+def collector(qapp):
+    with collecting_here():
+        yield
+
+
 @pytest.fixture(autouse=True)
-def window_loop(themed, qapp, qtbot, monkeypatch):
+def window_loop(collector, themed, qapp, qtbot, monkeypatch):
     monkeypatch.setattr(QtBot, "waitUntil", partialmethod(QtBot.waitUntil, timeout=PATIENCE))
     loop = QEventLoop(qapp, already_running=True)
     loop.set_exception_handler(pass_to_hook)
@@ -159,3 +166,9 @@ def dialog(qtbot):
         return QApplication.activeModalWidget() if not title and QApplication.activeModalWidget() else shown()[-1]
 
     return opened
+
+
+@pytest.fixture
+def as_client(wait):
+    """Runs a coroutine as another program would, on a loop of its own, while the window carries on."""
+    return lambda work: wait(asyncio.to_thread(asyncio.run, work))

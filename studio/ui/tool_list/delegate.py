@@ -18,7 +18,7 @@ class ToolDelegate(QStyledItemDelegate):
         super().__init__(parent)
         self._model = model
         self._method_font = theme.text_font(0.76, QFont.Weight.Bold)
-        self._method_width = QFontMetrics(self._method_font).horizontalAdvance("PATCH") + TIGHT
+        self._method_width = QFontMetrics(self._method_font).horizontalAdvance("PATCH") + GAP - 1
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(0, option.fontMetrics.height() + 16)

@@ -1,7 +1,9 @@
 """A tool's name, MCP name, id and description."""
 
+from math import ceil
+
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QFontMetricsF
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from studio.ui import theme
@@ -16,6 +18,7 @@ from studio.ui.widgets.layout import column, restyle, row
 _INSET = 9
 """From a quiet field's edge to its text, which lines up with the panes below."""
 _MOST_LINES = 3
+_PADDING = 4
 
 
 class _Description(CodeEdit):
@@ -25,18 +28,18 @@ class _Description(CodeEdit):
         super().__init__("Description")
         self.setFont(theme.text_font())
         self.setObjectName("description")
+        self.document().setDocumentMargin(0)
         self.setPlaceholderText("Say what this tool does, so that the model knows when to use it")
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         restyle(self, kind="quiet")
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
         self._fit()
 
     def _fit(self) -> None:
-        lines = min(max(1, round(self.document().size().height())), _MOST_LINES)
-        self.setFixedHeight(lines * (self.fontMetrics().lineSpacing() + 1) + 11)
+        lines, policies = max(1, round(self.document().size().height())), Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(
+            policies.ScrollBarAlwaysOn if lines > _MOST_LINES else policies.ScrollBarAlwaysOff
+        )
+        self.setFixedHeight(min(lines, _MOST_LINES) * ceil(QFontMetricsF(self.font()).lineSpacing()) + 2 * _PADDING + 1)
 
 
 class _Identity(ElidedLabel):

@@ -2,8 +2,10 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QBoxLayout, QWidget
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
 
+from studio.curl.command import Role
 from studio.ui.document import Document
 from studio.ui.tasks import spawn
 from studio.ui.theme import MARGIN, TIGHT, Tone
@@ -11,22 +13,24 @@ from studio.ui.widgets.layout import column
 from studio.ui.widgets.notices import Banner
 
 
-class ToolNotices(QWidget):
-    def __init__(self, document: Document) -> None:
-        super().__init__()
+class ToolNotices(QObject):
+    def __init__(self, document: Document, page: QWidget) -> None:
+        super().__init__(page)
         self._document = document
-        self._file, self._off, self._refusal = Banner(), Banner(), Banner(closable=True)
-        self._moves: list[Banner] = []
-        self.banners: QBoxLayout = column(
-            self._file, self._off, self._refusal, gap=TIGHT, margins=(MARGIN, 0, MARGIN, 0)
+        self._file, self._off = Banner(), Banner()
+        self._move, self._refusal = Banner(closable=True), Banner(closable=True)
+        self.banners = column(
+            self._file, self._off, self._move, self._refusal, gap=TIGHT, margins=(MARGIN, 0, MARGIN, 0)
         )
-        self.setLayout(self.banners)
+        self._move.dismissed.connect(lambda: document.keys.dismiss(self._shown_move))
         document.file.changed.connect(self._show_file)
-        document.keys.changed.connect(self._show_moves)
+        document.keys.changed.connect(self._show_move)
         document.changed.connect(self._show_state)
         document.refused.connect(self._refuse)
+
+    def show(self) -> None:
+        """Call it once `banners` is in a widget."""
         self._show_file()
-        self._show_moves()
         self._show_state()
 
     def _show_file(self) -> None:
@@ -42,20 +46,25 @@ class ToolNotices(QWidget):
         else:
             self._file.hide()
 
-    def _show_moves(self) -> None:
-        keys = self._document.keys
-        for old in self._moves:
-            old.hide()
-            old.deleteLater()
-        self._moves = [Banner(closable=True) for _ in keys.moves]
-        for banner, move in zip(self._moves, keys.moves, strict=True):
-            self.banners.addWidget(banner)
-            undo = ("Not a secret", partial(lambda move: spawn(keys, keys.put_back(move)), move))
-            banner.say(move.notice, Tone.SUCCESS if move.lasting else Tone.WARNING, [undo], icon="key")
-            banner.dismissed.connect(partial(keys.dismiss, move))
+    def _show_move(self) -> None:
+        """One at a time, so that a command with many keys keeps its room."""
+        keys, used = self._document.keys, self._document.command.names(Role.SECRET)
+        moves = [move for move in keys.moves if move.name in used]
+        if not moves:
+            self._move.hide()
+            return
+        move = self._shown_move = moves[0]
+        text = f"Key moved to {'the keyring: ' if move.lasting else ''}${move.name}"
+        text += "" if move.lasting else ", for this run only."
+        text += f" (1 of {len(moves)})" if moves[1:] else ""
+        if self._move.isHidden() or text != self._move.label.text():
+            why = [] if move.lasting else [("Why", partial(self._document.session.warned.emit, move.notice))]
+            undo = ("Not a secret", lambda: spawn(keys, keys.put_back(move)))
+            self._move.say(text, Tone.SUCCESS if move.lasting else Tone.WARNING, [*why, undo], icon="key")
 
     def _show_state(self) -> None:
         self._refusal.hide()
+        self._show_move()
         if self._document.definition.enabled:
             self._off.hide()
         elif self._off.isHidden():
@@ -69,7 +78,7 @@ class ToolNotices(QWidget):
         problem = self._document.problems[0]
         if not self._document.definition.curl.strip():
             self._refusal.say("Paste a curl command first.")
-        else:
+        elif not self._document.command.errors:  # The editor explains those.
             self._refusal.say(f"Nothing was sent. {problem.message}", Tone.DANGER)
         if problem.span:
             self._document.revealed.emit(problem.span)

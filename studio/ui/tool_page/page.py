@@ -34,26 +34,27 @@ class ToolPage(QFrame):
         self.options = OptionsPane(document)
         self.reply = ReplyPane(document)
         self.fields = FieldsPane(document)
-        notices = ToolNotices(document)
+        notices = ToolNotices(document, self)
         self.notices = notices.banners
         self.tabs = Tabs("Request", {"Try it": self.form, "Inputs": self.inputs, "Options": self.options})
         self.send = Button("Send", document.send, kind="primary", icon="paper-plane-right-fill")
         self.send.setToolTip(QKeySequence(SEND_KEYS).toString(QKeySequence.SequenceFormat.NativeText))
         self.cancel = Button("Cancel", document.cancel, icon="stop-fill")
         self.cancel.setToolTip("Esc")
-        self.tabs.corner.setContentsMargins(0, TIGHT + 2, GAP, TIGHT + 2)
+        self.tabs.corner.setContentsMargins(0, TIGHT - 1, GAP, TIGHT - 1)
         for button in (self.send, self.cancel):
             button.setMinimumWidth(92)
             self.tabs.corner.addWidget(button)
         top = QWidget()
-        top.setLayout(column(self.header, notices, self.command, gap=0, grow=self.command))
+        top.setLayout(column(self.header, self.notices, self.command, gap=0, grow=self.command))
         down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
-        request = Splitter("request", down, {top: 5600, self.tabs: 4400})
-        reply = Splitter("reply", down, {self.reply: 5600, self.fields: 4400})
+        request = Splitter("request", down, {top: 5200, self.tabs: 4800})
+        reply = Splitter("reply", down, {self.reply: 5200, self.fields: 4800})
         self.setLayout(column(Splitter("tool", across, {request: 5000, reply: 5000})))
         document.sending_changed.connect(self._show_sending)
         document.reply_changed.connect(self._show_bad_argument)
         self._show_sending()
+        notices.show()
 
     @property
     def pane_actions(self) -> list[QAction]:

@@ -14,13 +14,13 @@ from studio.ui.widgets.notices import EmptyState
 
 
 class Welcome(EmptyState):
-    def __init__(self, new: Callable[[], object], starts: QMenu) -> None:
+    def __init__(self, new: Callable[[], object], templates: QMenu) -> None:
         paste = QKeySequence(QKeySequence.StandardKey.Paste).toString(QKeySequence.SequenceFormat.NativeText)
-        text = f"Copy one from an API's documentation and press {paste}. Then send it, click the fields that you want, "
-        templates = Button("Start from")
-        templates.setMenu(starts)
+        text = f"Copy one from an API's documentation and press {paste}.\nA minute later, your agent has it as a tool."
+        start = Button("Templates")
+        start.setMenu(templates)
         blank = Button("New tool", new, kind="primary", icon="plus")
-        super().__init__("terminal-window", "Paste a curl command", text + "and turn the server on.", blank, templates)
+        super().__init__("terminal-window", "Paste a curl command", text, blank, start)
         self.glyph.setFixedSize(44, 44)
         self.glyph.set_icon("terminal-window", Colour.ACCENT_TEXT)
         self.title.setFont(theme.title_font())

@@ -3,7 +3,15 @@
 import re
 
 from PySide6.QtCore import QMimeData, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QSyntaxHighlighter, QTextCharFormat, QTextCursor, QTextDocument
+from PySide6.QtGui import (
+    QKeyEvent,
+    QKeySequence,
+    QSyntaxHighlighter,
+    QTextCharFormat,
+    QTextCursor,
+    QTextDocument,
+    QTextOption,
+)
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
 
 from studio.curl.source import Span
@@ -17,6 +25,7 @@ _JSON = re.compile(
     r"|(?P<number>-?\d[\d.eE+-]*)|(?P<keyword>\b(?:true|false|null)\b)"
 )
 _LONGEST_COLOURED_LINE = 10_000
+_LONGEST_WRAPPED_BY_WORD = 5_000
 
 
 def qt_length(text: str) -> int:
@@ -51,6 +60,7 @@ class CodeEdit(QPlainTextEdit):
             return
         caret, scroll = self.textCursor().position(), self.verticalScrollBar().value()
         self._setting = True
+        self.wrap_for(len(text))
         self.setPlainText(text)
         self._setting = False
         self._known = self.text()
@@ -71,6 +81,15 @@ class CodeEdit(QPlainTextEdit):
             self.insertPlainText("\n")  # Qt would insert U+2028, which only looks like a line break.
         else:
             super().keyPressEvent(event)
+
+    def wrap_for(self, length: int) -> None:
+        """Looking for word breaks takes time that grows with the square of a word's length, and base64 is one word."""
+        modes, long = QTextOption.WrapMode, length > _LONGEST_WRAPPED_BY_WORD
+        self.setWordWrapMode(modes.WrapAnywhere if long else modes.WrapAtWordBoundaryOrAnywhere)
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        self.wrap_for(len(self._known) + len(source.text()))
+        super().insertFromMimeData(source)
 
     def createMimeDataFromSelection(self) -> QMimeData:
         data = QMimeData()

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QDialog, QLayout, QWidget
 
 from studio.ui import theme
@@ -41,6 +42,12 @@ class Dialog(QDialog):
         self.action.setDefault(True)
         self.setMinimumWidth(width)
         self.resize(width, self.heightForWidth(width))
+
+    def event(self, event: QEvent) -> bool:
+        """Grows for a banner that appears: Qt leaves wrapped text out of a window's least size."""
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show) and (layout := self.layout()):
+            self.resize(self.width(), max(self.height(), layout.minimumHeightForWidth(self.width())))
+        return super().event(event)
 
 
 async def answer(dialog: QDialog) -> bool:

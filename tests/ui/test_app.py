@@ -1,0 +1,33 @@
+import re
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.ui import write_tool
+
+
+def test_the_first_paint_waits_for_no_heavy_library():
+    code = "import sys, studio.ui.app; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "PySide6.QtWidgets" in loaded
+    assert not {"pydantic", "jsonschema", "qtawesome", "keyring", "aiohttp", "mcp"}.intersection(loaded)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM")
+def test_the_studio_opens_a_folder_and_ends_cleanly_when_told_to(machine, folder, tmp_path, qtbot):
+    write_tool(folder, "Tides", "curl $DEMO_URL/tides")
+    errors = tmp_path / "errors.txt"
+    with errors.open("wb") as stream:
+        studio = subprocess.Popen([sys.executable, "-Ximporttime", "-m", "studio", "open", folder], stderr=stream)
+    try:
+        qtbot.waitUntil(lambda: bool(machine.settings.recent()) or studio.poll() is not None)
+        studio.terminate()
+        assert studio.wait(60) == 0
+    finally:
+        studio.kill()
+    said = errors.read_text(encoding="utf-8")
+    assert machine.settings.recent() == [folder]
+    assert not re.findall(r"\| +(mcp|aiohttp)$", said, re.MULTILINE)
+    assert [line for line in said.splitlines() if not line.startswith(("import time:", "This plugin"))] == []
