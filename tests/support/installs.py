@@ -74,13 +74,22 @@ def node():
     return recent("node", "nodejs=22", (22, 0))
 
 
-def npm_program(package, name):
-    """A function that runs that program of the package, like `run`."""
-    path = f"{node().parent}{os.pathsep}{os.environ['PATH']}"
+def path_with_node():
+    return f"{node().parent}{os.pathsep}{os.environ['PATH']}"
+
+
+def npm_folder(package):
+    """A folder whose `node_modules` has that package."""
+    path = path_with_node()
 
     def install(folder):
         npm = shutil.which("npm", path=path)
         run(npm, "install", "--ignore-scripts", "--prefix", folder, package, env=INSTALLER_ENVIRONMENT | {"PATH": path})
 
-    program = shutil.which(name, path=cached(package, install) / "node_modules" / ".bin")
+    return cached(package, install)
+
+
+def npm_program(package, name):
+    """A function that runs that program of the package, like `run`."""
+    program, path = shutil.which(name, path=npm_folder(package) / "node_modules" / ".bin"), path_with_node()
     return lambda *arguments, **options: run(program, *arguments, env=os.environ | {"PATH": path}, **options)
