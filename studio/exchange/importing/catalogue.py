@@ -8,14 +8,6 @@ from studio.tools.definition import Definition
 from studio.tools.slugs import slug
 
 
-@dataclass(frozen=True, slots=True)
-class Sample:
-    """An example of a reply's body."""
-
-    text: str
-    media_type: str = "application/json"
-
-
 @dataclass(frozen=True, slots=True, eq=False)
 class Operation:
     """One tool that could be added. In a catalogue, it is complete, and its keys are in `keys` and nowhere else."""
@@ -32,7 +24,8 @@ class Operation:
     secrets: tuple[str, ...] = ()
     keys: Mapping[str, str] = field(default_factory=dict, repr=False)
     """The values that the file holds for its secrets."""
-    sample: Sample | None = None
+    sample: str = ""
+    """An example of a reply's body."""
     notes: tuple[str, ...] = ()
     """Where the tool does less than the file describes."""
     tokens: int = 0

@@ -12,7 +12,7 @@ from studio.calls.request import MASK
 from studio.curl.credentials import KNOWN_KEY, is_credential_name
 from studio.curl.edits import make_shell_variable
 from studio.curl.source import Span
-from studio.exchange.importing.catalogue import Catalogue, Operation, Sample, Skipped
+from studio.exchange.importing.catalogue import Catalogue, Operation, Skipped
 from studio.exchange.importing.errors import Unsupported
 from studio.exchange.importing.names import ValueNames, free_name
 from studio.exchange.importing.progress import Progress, track
@@ -26,7 +26,12 @@ from studio.tools.tool import Tool, compile_tool
 KEY_LENGTH = 8
 """A shorter key is looked for only where the file puts it as one, since the same text may be anything elsewhere."""
 
-_MEMBER = re.compile(r'("([^"\\]{1,60})"\s*:\s*)"(?:[^"\\]|\\.){8,}+"')
+# A JSON member, an XML element and a pair: what comes before the value, and in that, the name.
+_NAMED_VALUES = (
+    re.compile(r'("([^"\\]{1,60})"\s*:\s*")(?:[^"\\]|\\.){8,}+'),
+    re.compile(r"(<([\w:-]{1,60})>)[^<]{8,}"),
+    re.compile(r"(\b(\w{1,60})=)[\w.~%+/-]{8,}"),
+)
 
 
 class Collector:
@@ -83,7 +88,7 @@ class Collector:
         for index, operation in enumerate(track(operations, "Looking for keys", self.progress)):
             if known:
                 operation = self._without(known, operation, redactor)
-            operations[index] = replace(operation, sample=operation.sample and _cleared(operation.sample, redactor))
+            operations[index] = replace(operation, sample=_cleared(operation.sample, redactor))
         self.catalogue.skipped[:] = [Skipped(*map(redactor.text, (s.what, s.reason))) for s in self.catalogue.skipped]
         return self.catalogue
 
@@ -125,7 +130,8 @@ def _name_for(wish: str, key: str, keys: dict[str, str], tool: Tool) -> str:
     return name
 
 
-def _cleared(sample: Sample, redactor: Redactor) -> Sample:
+def _cleared(sample: str, redactor: Redactor) -> str:
     """A recorded reply may hand out keys of its own, as a sign-in does."""
-    text = _MEMBER.sub(lambda found: f'{found[1]}"{MASK}"' if is_credential_name(found[2]) else found[0], sample.text)
-    return replace(sample, text=redactor.text(KNOWN_KEY.sub(MASK, text)))
+    for pattern in _NAMED_VALUES:
+        sample = pattern.sub(lambda found: found[1] + MASK if is_credential_name(found[2]) else found[0], sample)
+    return redactor.text(KNOWN_KEY.sub(MASK, sample))

@@ -8,7 +8,7 @@ from contextlib import suppress
 from email.parser import Parser
 from email.policy import HTTP
 
-from studio.exchange.importing.catalogue import Operation, Sample
+from studio.exchange.importing.catalogue import Operation
 from studio.exchange.importing.collecting import Collector
 from studio.exchange.importing.documents import Node, members, objects, text_of
 from studio.exchange.importing.draft import Draft, Input, escape, escape_url
@@ -128,11 +128,10 @@ def _add_parts(draft: Draft, posted: Node) -> None:
             draft.part(name, [text_of(field.get("value"))])
 
 
-def _sample(response: Node) -> Sample | None:
+def _sample(response: Node) -> str:
     content = members(response.get("content"), "content")
     text = text_of(content.get("text"))
     if text and text_of(response.get("status")).startswith("2"):
         with suppress(ValueError):
-            text = base64.b64decode(text).decode() if content.get("encoding") == "base64" else text
-            return Sample(text, text_of(content.get("mimeType")))
-    return None
+            return base64.b64decode(text).decode() if content.get("encoding") == "base64" else text
+    return ""

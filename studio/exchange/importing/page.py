@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from studio.exchange.importing.catalogue import Operation, Sample
+from studio.exchange.importing.catalogue import Operation
 from studio.exchange.importing.collecting import Collector
 from studio.exchange.importing.draft import shortened
 from studio.exchange.importing.errors import Unsupported
@@ -63,7 +63,7 @@ def read_page(text: str, collector: Collector) -> None:
             name = short_title(found.title) if titles[found.title] == 1 else ""
             definition = from_texts(found.text, found.inputs, found.outputs, name)
             definition = definition.but(description=definition.description or shortened(found.words))
-            collector.add(Operation(definition, sample=Sample(found.reply) if found.reply else None))
+            collector.add(Operation(definition, sample=found.reply))
 
 
 def has_commands(text: str) -> bool:

@@ -132,11 +132,8 @@ class _Saving:
         entries = workspace.create_many([definition for _, definition in new])
         self._report.added += entries
         for (operation, _), entry in zip(new, entries, strict=True):
-            if sample := operation.sample:
-                headers = (("Content-Type", sample.media_type),)
-                self._bench.drafts.save_reply(
-                    entry.key, Reply(200, "OK", headers, sample.text.encode(errors="replace"))
-                )
+            if operation.sample:
+                self._bench.drafts.save_reply(entry.key, Reply.from_text(operation.sample))
 
     def _update(self, operation: Operation, entry: Entry) -> None:
         assert entry.definition

@@ -145,8 +145,8 @@ class ImportDialog(QDialog):
         if fault:
             self.banner.say(fault, Tone.DANGER)
         self._update()
-        shown_page: QWidget = self.start.page if page is self.start else page
-        shown_page.setFocus()
+        if focused := self.start.page if page is self.start else page:
+            focused.setFocus()
 
     def _update(self) -> None:
         page, chosen = self.pages.currentWidget(), self.choose.model.chosen

@@ -34,7 +34,7 @@ async def test_a_recorded_request_is_made_again(importer, bench, api):
 
 async def test_keys_go_to_the_keyring_and_nowhere_else(importer, bench, api, private_home, real_keyring):
     headers = {"Authorization": f"Bearer {KEY}", "Cookie": f"a={SESSION}; b=1", "Referer": f"{api.url}/in?c={FRESH}"}
-    reply = json.dumps({"echo": KEY, "access_token": FRESH, "name": "Ada"})
+    reply = json.dumps({"echo": KEY, "access_token": FRESH, "name": "Ada", "next": f"/?token={FRESH}"})
     me, other = importer.add(
         har(
             entry(f"{api.url}/me", headers=headers, reply=reply),

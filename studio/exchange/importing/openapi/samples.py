@@ -4,7 +4,6 @@ import json
 from contextlib import suppress
 from typing import Any
 
-from studio.exchange.importing.catalogue import Sample
 from studio.exchange.importing.documents import Node, members
 from studio.exchange.importing.errors import Unsupported
 from studio.exchange.importing.media import is_json
@@ -15,7 +14,7 @@ SCHEMA_LIMIT = 500
 DEPTH_LIMIT = 6
 
 
-def sample_of(media_type: str, media: Node, references: References, schemas: Schemas) -> Sample | None:
+def sample_of(media_type: str, media: Node, references: References, schemas: Schemas) -> str:
     """A tool is as good without one, so an example that cannot be read is no fault."""
     with suppress(Unsupported):
         example = media.get("example")
@@ -25,10 +24,10 @@ def sample_of(media_type: str, media: Node, references: References, schemas: Sch
         if example is None:
             example = _gathered(media.get("schema"), schemas, (), [SCHEMA_LIMIT])
         if isinstance(example, str) and (not is_json(media_type) or example.lstrip().startswith(("{", "["))):
-            return Sample(example, media_type)
+            return example
         if example is not None and (is_json(media_type) or "*" in media_type):
-            return Sample(json.dumps(example))
-    return None
+            return json.dumps(example)
+    return ""
 
 
 def _gathered(node: object, schemas: Schemas, within: tuple[int, ...], room: list[int]) -> Any:

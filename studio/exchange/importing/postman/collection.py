@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from studio.curl.credentials import is_credential_header
-from studio.exchange.importing.catalogue import Operation, Sample
+from studio.exchange.importing.catalogue import Operation
 from studio.exchange.importing.collecting import Collector
 from studio.exchange.importing.documents import Node, elements, members, objects, text_of
 from studio.exchange.importing.draft import Input
@@ -201,8 +201,8 @@ def _add_headers(recording: Recording, given: object, variables: Variables) -> s
     return media_type
 
 
-def _sample(item: Node) -> Sample | None:
+def _sample(item: Node) -> str:
     for response in elements(item.get("response"), "response"):
         if isinstance(response, dict) and response.get("body") and text_of(response.get("code", 200)).startswith("2"):
-            return Sample(text_of(response["body"]), "text/plain")
-    return None
+            return text_of(response["body"])
+    return ""
