@@ -38,6 +38,7 @@ class NoticeBar(Banner):
 
     def __init__(self, take: Take) -> None:
         super().__init__()
+        self.label.setMinimumWidth(40)
         self._take = take
         self._notices: Sequence[Remark] = ()
         self._index = 0

@@ -4,7 +4,7 @@ import re
 from bisect import bisect
 
 from PySide6.QtCore import QMimeData, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QTextCharFormat, QTextCursor, QTextOption
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
 from studio.curl.parser import looks_like_curl
@@ -13,8 +13,6 @@ from studio.ui import theme
 from studio.ui.command.painting import UNEVEN
 from studio.ui.theme import Colour
 from studio.ui.widgets.code import CodeEdit, qt_length
-
-_LONGEST_WRAPPED_BY_WORD = 5_000
 
 
 class CommandEditor(CodeEdit):
@@ -41,9 +39,9 @@ class CommandEditor(CodeEdit):
         cursor.setPosition(qt_length(old[:head]))
         cursor.setPosition(qt_length(old[: len(old) - tail]), QTextCursor.MoveMode.KeepAnchor)
         self._known = new
-        self._wrap_for(max(len(old), len(new)))
+        self.wrap_for(max(len(old), len(new)))
         cursor.insertText(new[head : len(new) - tail])
-        self._wrap_for(len(new))
+        self.wrap_for(len(new))
 
     def cursor_over(self, span: Span) -> QTextCursor:
         cursor = QTextCursor(self.document())
@@ -80,22 +78,11 @@ class CommandEditor(CodeEdit):
 
     def insertFromMimeData(self, source: QMimeData) -> None:
         """A whole command takes the place of the one that is there, unless a part of that is selected."""
-        if not source.hasText():
-            return
         if not self.textCursor().hasSelection() and looks_like_curl(source.text()) and looks_like_curl(self._known):
             self.selectAll()
-        self._wrap_for(len(self._known) + len(source.text()))
         self.pasting = True
-        self.insertPlainText(source.text())
+        super().insertFromMimeData(source)
         self.pasting = False
-        self.ensureCursorVisible()
-
-    def _wrap_for(self, length: int) -> None:
-        """Looking for word breaks takes time that grows with the square of a word's length, and base64 is one word."""
-        modes = QTextOption.WrapMode
-        self.setWordWrapMode(
-            modes.WrapAnywhere if length > _LONGEST_WRAPPED_BY_WORD else modes.WrapAtWordBoundaryOrAnywhere
-        )
 
     def _position(self, offset: int) -> int:
         position = qt_length(self.source[:offset]) - self.source.count("\r\n", 0, offset)

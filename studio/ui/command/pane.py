@@ -1,5 +1,6 @@
 """The Command pane: the editor, tied to the document."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
 
@@ -15,7 +16,7 @@ from studio.ui.command import changes
 from studio.ui.command.bars import ChipBar, NoticeBar, add_offers
 from studio.ui.command.editor import CommandEditor
 from studio.ui.command.lost_inputs import LostInputs
-from studio.ui.command.offers import AS_INPUT, MAKE_INPUT, Adviser, Offer, Remark
+from studio.ui.command.offers import AS_INPUT, MAKE_INPUT, Adviser, Offer
 from studio.ui.command.painting import Painter
 from studio.ui.document import Change, Document
 from studio.ui.inputs.page import chain_tabs
@@ -35,9 +36,11 @@ class CommandPane(QWidget):
         self._document = document
         self._adviser = Adviser(self, document)
         self._lost = LostInputs()
+        self._painted: Command | None = None
         self._advised: Command | None = None
         self._held: str | None = None
         """The undo label of text that the document has not been given yet."""
+        self._reading: asyncio.Task[None] | None = None
         self._pointing = False
         """The user put the caret where it is, rather than typed up to there."""
 
@@ -57,7 +60,6 @@ class CommandPane(QWidget):
         margins = (MARGIN, TIGHT, MARGIN, TIGHT)
         self.setLayout(column(self.editor, self._notice, foot, grow=self.editor, gap=TIGHT + 2, margins=margins))
         self.editor.setMinimumHeight(34)
-        self.setFocusProxy(self.editor)
 
         self._pause = QTimer(self, singleShot=True)
         self._pause.timeout.connect(self._paused)
@@ -83,7 +85,7 @@ class CommandPane(QWidget):
         return action
 
     def _typed(self) -> None:
-        self._pointing = False
+        self._pointing, self._painted = False, None
         self._tint(None)
         self._held = "Paste" if self.editor.pasting or self._held == "Paste" else "Type"
         if self.editor.document().characterCount() <= _READ_AT_ONCE:
@@ -92,10 +94,10 @@ class CommandPane(QWidget):
             self._pause.start(0 if self.editor.pasting else _PAUSE_MS)
 
     def _paused(self) -> None:
-        if self._held:
-            spawn(self, self._read_long())
-        else:
+        if not self._held:
             self._advise()
+        elif self._reading is None or self._reading.done():
+            self._reading = spawn(self, self._read_long())
 
     async def _read_long(self) -> None:
         text = self.editor.text()
@@ -103,6 +105,8 @@ class CommandPane(QWidget):
         if text == self.editor.text():
             self._hand_over()
             self._advise()
+        else:
+            self._pause.start(_PAUSE_MS)
 
     def _hand_over(self) -> None:
         if label := self._held:
@@ -121,11 +125,13 @@ class CommandPane(QWidget):
             self._advise()
 
     def _paint(self) -> None:
-        self.editor.set_text(self._document.definition.curl)
-        self._painted = self._document.command
-        self._painter.paint(self._painted, self._adviser.keys())
+        if self._painted is not self._document.command:
+            self._painted = self._document.command
+            self.editor.set_text(self._document.definition.curl)
+            self._painter.paint(self._painted, self._adviser.keys())
 
     def _repaint(self) -> None:
+        self._painted = None
         self._painter.forget()
         if not self._held:
             self._paint()
@@ -136,12 +142,13 @@ class CommandPane(QWidget):
         if not self._held:
             self._advise()
 
-    def _here(self) -> Remark | None:
-        return self._adviser.at(self.editor.span_of(self.editor.textCursor()))
+    @property
+    def _caret(self) -> Span:
+        return self.editor.span_of(self.editor.textCursor())
 
     def _advise(self) -> None:
         command = self._advised = self._document.command
-        caret = self.editor.span_of(self.editor.textCursor()) if self._pointing else None
+        caret = self._caret if self._pointing else None
         self._notice.show_notices(self._adviser.notices(), caret)
         if caret and (here := self._adviser.at(caret)):
             self._chips.show_remark(here)
@@ -155,10 +162,8 @@ class CommandPane(QWidget):
     def _tint(self, span: Span | None) -> None:
         """That span, else the value at the caret."""
         if span is None and self._pointing and not self.editor.textCursor().hasSelection():
-            here = self._here()
-            span = (
-                here.span if here and not any(here.span == v.span for v in self._document.command.variables) else None
-            )
+            caret, examples = self._caret, self._document.command.examples
+            span = next((found.span for found in examples if found.span.holds(caret)), None)
         self.editor.point_at(span)
 
     def _take(self, offer: Offer) -> None:
@@ -181,8 +186,8 @@ class CommandPane(QWidget):
     def _offers_here(self) -> list[Offer]:
         self._hand_over()
         self._pointed()
-        caret = self.editor.span_of(self.editor.textCursor())
-        remarks = [*(found for found in self._adviser.notices() if found.span.holds(caret)), self._here()]
+        caret = self._caret
+        remarks = [*(found for found in self._adviser.notices() if found.span.holds(caret)), self._adviser.at(caret)]
         return list({offer.title: offer for found in remarks if found for offer in found.offers}.values())
 
     def _make_input(self) -> None:

@@ -15,8 +15,8 @@ class SchemaDraft(QObject):
     """The document's schema by path, with the editor's own state. Every change goes straight to the document."""
 
     edited = Signal()
-    reshaped = Signal()
-    """Other controls are needed now."""
+    reshaped = Signal(object)
+    """The part at that path needs other controls now."""
 
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
@@ -40,7 +40,7 @@ class SchemaDraft(QObject):
 
     def reshape(self, label: str, path: Path, value: Any) -> None:
         self.put(label, path, value)
-        self.reshaped.emit()
+        self.reshaped.emit(path)
 
     def retype(self, path: Path, kind: Kind) -> None:
         """Coming back to a kind brings back its settings, so that browsing the kinds loses nothing."""
@@ -56,8 +56,8 @@ class SchemaDraft(QObject):
         arguments = self.document.arguments
         if len(path) == 2 and (value := converted(arguments.get(path[1], UNSET), new)) is not UNSET:
             self.document.set_arguments({**arguments, path[1]: value})
-        self.reshaped.emit()
+        self.reshaped.emit(path)
 
     def toggle(self, path: Path) -> None:
         self.expanded ^= {path}
-        self.reshaped.emit()
+        self.reshaped.emit(path)

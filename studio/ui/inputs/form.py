@@ -66,7 +66,7 @@ class FormPane(Page):
         for name in self._inputs:
             field = self._field(name, resolved(schemas[name], schema), name in credentials)
             field.edited.connect(partial(self._store, name, field))
-            field.entered.connect(self._document.send)
+            field.entered.connect(self._enter)
             self._rows[name] = member_row(name, field, schema, width)
             self._rows[name].set_value(self._document.arguments.get(name, UNSET))
         lines = column(*self._rows.values(), STRETCH, gap=GAP + 2, margins=(MARGIN, 12, GAP + 2, GAP))
@@ -88,6 +88,13 @@ class FormPane(Page):
         self._document.set_arguments({key: value for key, value in arguments.items() if value is not UNSET}, self)
         self._rows[name].say()
         self._pause.start()
+
+    def _enter(self) -> None:
+        """Enter sends a lookup. What changes things needs Send itself, lest half a message goes out."""
+        if (tool := self._document.tool) and tool.hints.read_only:
+            self._document.send()
+        else:
+            self.focusNextChild()
 
     def _follow_arguments(self, by: object) -> None:
         if by is self:

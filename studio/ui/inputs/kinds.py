@@ -58,6 +58,12 @@ def members(schema: Schema) -> dict[str, Schema]:
     return {name: part(properties, name) for name in properties}
 
 
+def example_arguments(schema: Schema) -> dict[str, Any]:
+    """The first example of each required input, so that a tool can be sent as soon as it is opened."""
+    examples = {name: listed(member, "examples") for name, member in members(schema).items()}
+    return {name: found[0] for name, found in examples.items() if found and name in listed(schema, "required")}
+
+
 def kind_of(schema: Schema) -> Kind:
     """A type that also allows null counts as that type."""
     if isinstance(schema.get("enum"), list):

@@ -42,14 +42,15 @@ class Page(QScrollArea):
         self._stack = Stack()
         self.setWidget(self._stack)
 
-    def fill(self, layout: QLayout) -> None:
-        """Show new content, keeping the scroll position, and the focus on the control of the same name."""
-        name = next((found.accessibleName() for found in _controls(self._stack) if found.hasFocus()), "")
+    def fill(self, layout: QLayout, part: Stack | None = None) -> None:
+        """Show new content, in the whole page or one part. The focus goes to the control of the same name."""
+        part = part or self._stack
+        name = next((found.accessibleName() for found in _controls(part) if found.hasFocus()), "")
         if name:
             self.setFocus()  # Else it would jump to another pane when its control goes.
-        self._stack.clear()
+        part.clear()
         content = holding(layout)
-        self._stack.add(content)
+        part.add(content)
         mend_tab_order(content)
         if control := next((found for found in _controls(content) if name and found.accessibleName() == name), None):
             control.setFocus()

@@ -10,7 +10,8 @@ from studio.ui.document import Change, Document
 from studio.ui.inputs.cards import Card
 from studio.ui.inputs.draft import SchemaDraft
 from studio.ui.inputs.kinds import members
-from studio.ui.inputs.page import Page, no_inputs
+from studio.ui.inputs.page import Page, Stack, no_inputs
+from studio.ui.inputs.schema_edits import Path
 from studio.ui.theme import GAP, MARGIN, TIGHT, Tone, small_font
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.code import JsonEditor
@@ -25,6 +26,7 @@ class SchemaPane(QWidget):
         self._document = document
         self._draft = SchemaDraft(document, self)
         self._shown: object = None
+        self._cards: dict[str, Stack] = {}
         self._unread = False
         self._page, self._fault = Page(), Banner()
         self._json = JsonEditor("Input schema as JSON")
@@ -46,7 +48,7 @@ class SchemaPane(QWidget):
 
         self._switch.idToggled.connect(self._switch_view)
         self._json.edited.connect(self._read_json)
-        self._draft.reshaped.connect(self._show_cards)
+        self._draft.reshaped.connect(self._show_card)
         document.changed.connect(self._follow)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -89,13 +91,21 @@ class SchemaPane(QWidget):
             self._fault.hide()
 
     def _show_cards(self) -> None:
-        self._shown = self._layout_key()
+        self._shown, self._cards = self._layout_key(), {}
         lines = column(gap=GAP + 2, margins=(MARGIN - 6, TIGHT, MARGIN, GAP))
         for name in members(self._document.schema):
             if lines.count():
                 lines.addWidget(Rule())
-            lines.addWidget(Card(self._draft, (), name))
+            self._cards[name] = Stack()
+            self._cards[name].add(Card(self._draft, (), name))
+            lines.addWidget(self._cards[name])
         self._page.fill(column(lines, STRETCH) if lines.count() else column(no_inputs()))
+
+    def _show_card(self, path: Path) -> None:
+        if path:
+            self._page.fill(column(Card(self._draft, (), path[1])), self._cards[path[1]])
+        else:
+            self._show_cards()
 
     def _read_json(self) -> None:
         try:

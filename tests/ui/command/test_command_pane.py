@@ -12,7 +12,7 @@ from studio.ui import theme
 from studio.ui.command.bars import NoticeBar
 from studio.ui.command.pane import CommandPane
 from studio.ui.theme import Colour, Mode
-from tests.support.ui import click, find, paste
+from tests.support.ui import click, find, paste, press
 
 URL = "http://127.0.0.1:9"
 KEY = "canary-4f9a0c2e7b1d4a6f8c3e"
@@ -261,6 +261,17 @@ def test_keep_as_text_sends_what_is_written(editor, point, fix, send, api, writt
     point(pane, written)
     fix(pane, "Keep as text")
     assert send(document).body == f"Dear {written}".encode()
+
+
+def test_tab_goes_through_the_fixes_and_on_to_the_form(window, qtbot):
+    press(window, "Ctrl+N")
+    paste(find(window, "Command"), f'curl "{URL}/$ID?a=1&b={{b}}"')
+    names = []
+    while "b" not in names and len(names) < 20:
+        press(window, "Tab")
+        names.append(window.focusWidget().accessibleName() or window.focusWidget().text())
+    assert names[:6] == ["Input", "Secret", "Workspace value", "Other fixes", "Make input a", "Tidy"]
+    assert names[-1] == "b"
 
 
 def test_tidy(editor, qtbot):

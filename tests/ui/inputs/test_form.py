@@ -146,6 +146,12 @@ def test_a_refused_send_leads_to_the_missing_field_and_enter_sends(form, qtbot, 
     assert api.last.target == "/?b=here"
 
 
+def test_enter_does_not_send_what_changes_things(form, qtbot):
+    document, pane = form(" -X DELETE -d {a}", a=TEXT)
+    qtbot.keyClicks(find(pane, "a"), "half\r")
+    assert (document.sending, document.arguments) == (False, {"a": "half"})
+
+
 def test_a_slash_in_a_path_offers_allow_slashes(form, send, qtbot):
     document, pane = form("/files/{path}", ["path"], path=TEXT)
     qtbot.keyClicks(find(pane, "path"), "docs/a.md")
