@@ -60,7 +60,7 @@ def _success(reply: Reply, shape: Shape, arguments: Mapping[str, Any], limit: in
         warnings += _next_page(reply, shape, whole, limit)
         text, _ = _within(limit, whole, warnings, _write_whole, _cut_whole, large)
         return Result(text, None, attachment, warnings=tuple(warnings))
-    picked = shape.pick(value, _header_values(reply), xml=reply.kind is Kind.XML)
+    picked = shape.pick(value, header_values(reply), xml=reply.kind is Kind.XML)
     values = picked.values
     if shape.uncovers:
         for member in values.values():
@@ -136,7 +136,7 @@ def _attachment(reply: Reply, limit: int) -> tuple[Attachment | None, list[str]]
     return Attachment(reply.kind.value, media_type, reply.body), []
 
 
-def _header_values(reply: Reply) -> dict[str, str]:
+def header_values(reply: Reply) -> dict[str, str]:
     values: dict[str, str] = {}
     for name, value in reply.headers:
         name = name.lower()

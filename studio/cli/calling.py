@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from studio.cli.common import Failure, ToolArgument, WorkspaceOption, harmless, opened, read_stdin, tell
+from studio.cli.common import Failure, ToolArgument, WorkspaceOption, harmless, opened, read_stdin, tell, tell_drift
 
 if TYPE_CHECKING:
     from studio.calls.request import Request
@@ -46,6 +46,7 @@ def call(
             _print(_request_json(request) if as_json else print_request(request))
         else:
             _show(asyncio.run(_send(bench, entry.tool, arguments)), as_json)
+            tell_drift(bench, [entry])
 
 
 async def _send(bench: "Workbench", tool: "Tool", arguments: dict[str, Any]) -> "Result":

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
+    from studio.local.entry import Entry
     from studio.local.workbench import Workbench
 
 WORKSPACE_VARIABLE = "CURLSMITH_WORKSPACE"
@@ -71,6 +72,16 @@ def harmless(text: str) -> str:
 def tell(message: str) -> None:
     """Print anything that is not a result."""
     print(harmless(message), file=sys.stderr, flush=True)
+
+
+def tell_drift(bench: "Workbench", entries: Iterable["Entry"]) -> None:
+    """Name the paths of those tools that have stopped resolving. A fault in the state file is reported elsewhere."""
+    from studio.local.checking import drift_findings
+    from studio.local.errors import LocalError
+
+    with suppress(LocalError):
+        for finding in drift_findings(bench, entries):
+            tell(f"{finding.file}: {finding.problem.severity}: {finding.problem.message}")
 
 
 def print_table(rows: Iterable[Sequence[str]]) -> None:

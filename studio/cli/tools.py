@@ -1,11 +1,22 @@
 """`curlsmith add`, `list` and `check`."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from studio.cli.common import Failure, WorkspaceOption, harmless, opened, print_table, read_stdin, tell
+from studio.cli.common import (
+    Failure,
+    WorkspaceOption,
+    complete_tool,
+    harmless,
+    opened,
+    print_table,
+    read_stdin,
+    tell,
+    tell_drift,
+)
 
 # The parser holds the command to its own limit, in characters.
 STDIN_LIMIT = 4 << 20
@@ -67,22 +78,46 @@ def list_tools(workspace: WorkspaceOption = None) -> None:
         )
         for fault in bench.workspace.faults():
             tell(fault)
+        tell_drift(bench, bench.workspace.entries)
 
 
 @app.command()
 def check(
+    live: Annotated[bool, typer.Option("--live", help="Also run the saved checks, against the real APIs.")] = False,
+    writes: Annotated[bool, typer.Option("--writes", help="With --live: run tools that are not read-only.")] = False,
+    only: Annotated[
+        list[str] | None,
+        typer.Option("--only", metavar="TOOL", help="With --live: run only this tool's.", autocompletion=complete_tool),
+    ] = None,
+    junit: Annotated[Path | None, typer.Option("--junit", metavar="FILE", help="Write a JUnit XML report.")] = None,
+    dismiss: Annotated[
+        list[str] | None,
+        typer.Option("--dismiss", metavar="TOOL", help="Lower this tool's drift flags.", autocompletion=complete_tool),
+    ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
     workspace: WorkspaceOption = None,
 ) -> None:
-    """Find what would break, without sending a request."""
+    """Find what would break. No request is sent without --live."""
+    from studio.cli.live_checks import run_live, write_junit
     from studio.curl.source import Severity
+    from studio.local.check_runs import Status
     from studio.local.checking import check_workspace
 
+    if (writes or only) and not live:
+        raise Failure("--writes and --only choose among the saved checks, which run only with --live.")
     with opened(workspace) as bench:
+        for entry in [bench.workspace.find(name) for name in dismiss or ()]:
+            if entry.tool:
+                bench.machine.drift.dismiss(bench.workspace.root, entry.tool)
+        verdicts = run_live(bench, only or (), writes=writes) if live else {}
         findings = check_workspace(bench)
         for finding in findings:
             print(harmless(f"{finding.file}: {finding.problem.severity}: {finding.problem.message}"))
         errors = sum(finding.problem.severity is Severity.ERROR for finding in findings)
         tell(f"Tools checked: {len(bench.workspace.entries)}. Errors: {errors}. Warnings: {len(findings) - errors}.")
-        if errors or (strict and findings):
+        if junit:
+            write_junit(junit, verdicts, findings, strict=strict)
+        statuses = {verdict.status for verdict in verdicts.values()}
+        none_ran = live and statuses <= {Status.SKIPPED}
+        if errors or statuses & {Status.FAILED, Status.ERROR} or (strict and (findings or none_ran)):
             raise typer.Exit(1)

@@ -1,7 +1,10 @@
 """What would break in a workspace, found without a request."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
+from studio.curl.source import Severity
+from studio.local.checks import suites
 from studio.local.entry import Entry
 from studio.local.values import FILE_NAME
 from studio.local.workbench import Workbench
@@ -27,7 +30,25 @@ def check_workspace(bench: Workbench) -> list[Finding]:
     readable = [(entry.key, entry.definition) for entry in entries if entry.definition]
     shared = check_together([definition for _, definition in readable])
     findings += [Finding(readable[index][0], problem) for index, problem in shared]
-    return sorted(findings, key=lambda finding: finding.file)
+    for suite in suites(bench):
+        if suite.file.fault:
+            findings.append(Finding(suite.file.path.name, Problem(suite.file.fault)))
+        elif suite.entry is None:
+            message = "no tool has its id or its name, so its checks never run. Name it after its tool, or delete it."
+            findings.append(Finding(suite.file.path.name, Problem(message, severity=Severity.WARNING)))
+    return sorted(findings + drift_findings(bench, entries), key=lambda finding: finding.file)
+
+
+def drift_findings(bench: Workbench, entries: Iterable[Entry]) -> list[Finding]:
+    """A warning for each flag that calls have raised on those tools."""
+    bench.machine.drift.flush()
+    flags = bench.machine.drift.flags(bench.workspace.root)
+    return [
+        Finding(entry.key, Problem(f"The API's reply has changed. {flag.text}", severity=Severity.WARNING))
+        for entry in entries
+        if flags.may_concern(entry.definition, entry.slug)
+        for flag in flags.of(entry.tool)
+    ]
 
 
 def _dismissed(bench: Workbench, entry: Entry, problem: Problem) -> bool:

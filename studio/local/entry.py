@@ -13,6 +13,7 @@ from studio.tools.problems import DefinitionError, Problem
 from studio.tools.tool import Tool, compile_tool
 
 SUFFIX = ".tool.json"
+CHECKS_SUFFIX = ".checks.json"
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +61,11 @@ class Entry:
             return compile_tool(self.definition, self.values, self.slug), ()
         except DefinitionError as error:
             return None, error.problems
+
+
+def checks_path(path: Path) -> Path:
+    """Of the saved checks that go with that tool file."""
+    return path.with_name(path.name.removesuffix(SUFFIX) + CHECKS_SUFFIX)
 
 
 def read_entry(file: os.DirEntry[str], known: Entry | None, values: Mapping[str, str]) -> Entry:

@@ -1,9 +1,6 @@
 """The latest calls of all this user's processes."""
 
 import json
-import logging
-import threading
-from collections import deque
 from dataclasses import dataclass, replace
 from itertools import starmap
 from pathlib import Path
@@ -11,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from studio.calls.printing import print_request
 from studio.calls.reply import Reply
-from studio.local.errors import LocalError
+from studio.local.batches import Batches
 from studio.local.settings import Settings
 from studio.local.state import State
 
@@ -24,8 +21,6 @@ PART_BYTES = 1 << 20
 """Larger arguments and replies are left out; a request or a result is cut."""
 BATCH_SECONDS = 0.25
 BATCH_LIMIT = 250
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,24 +44,12 @@ class Details:
     reply: Reply | None
 
 
-@dataclass(frozen=True, slots=True)
-class WorkspaceRecorder:
-    history: "History"
-    workspace: bytes
-
-    def record(self, outcome: "Outcome", /) -> None:
-        self.history.note(self.workspace, outcome)
-
-
 class History:
     """A call only joins a queue, which a thread writes in batches. In a flood, the newest calls are those kept."""
 
     def __init__(self, state: State, settings: Settings) -> None:
         self._state, self._settings = state, settings
-        self._queue: deque[tuple[bytes, Outcome]] = deque(maxlen=CALL_LIMIT)
-        self._writing = threading.Lock()
-        self._timer: threading.Timer | None = None
-        self._fault = ""
+        self._batches = Batches(self._write, BATCH_SECONDS, CALL_LIMIT, "Calls are not being recorded.")
 
     @property
     def enabled(self) -> bool:
@@ -78,15 +61,8 @@ class History:
         self.flush()
         self._settings.set("history", value)
 
-    def recorder(self, workspace: Path) -> WorkspaceRecorder:
-        return WorkspaceRecorder(self, bytes(workspace))
-
-    def note(self, workspace: bytes, outcome: "Outcome") -> None:
-        self._queue.append((workspace, outcome))
-        if self._timer is None:
-            self._timer = timer = threading.Timer(BATCH_SECONDS, self._write_batch)
-            timer.daemon = True
-            timer.start()
+    def note(self, workspace: Path, outcome: "Outcome") -> None:
+        self._batches.add((workspace, outcome))
 
     def calls(self, workspace: Path, after: int = 0, limit: int = 500) -> list[Call]:
         """The newest calls with an id above `after`, oldest first."""
@@ -106,36 +82,21 @@ class History:
         return None
 
     def clear(self) -> None:
-        with self._writing:
-            self._queue.clear()
+        with self._batches.emptied():
             with self._state.writing() as database:
                 database.execute("DELETE FROM calls")
             self._state.shrink()
 
     def flush(self) -> None:
-        """Write what is waiting. A failure is logged once, and never fails a call."""
-        with self._writing:
-            batch = [self._queue.popleft() for _ in range(len(self._queue))]
-            try:
-                if batch and self.enabled:
-                    self._write(batch)
-            except LocalError as error:
-                if self._fault != str(error):
-                    self._fault = str(error)
-                    log.warning("Calls are not being recorded. %s", error)
+        self._batches.flush()
 
     def close(self) -> None:
-        if timer := self._timer:
-            timer.cancel()
-        self._timer = None
-        self.flush()
+        self._batches.close()
 
-    def _write_batch(self) -> None:
-        self._timer = None
-        self.flush()
-
-    def _write(self, batch: list[tuple[bytes, "Outcome"]]) -> None:
-        rows = [(workspace, *_row(outcome)) for workspace, outcome in batch]
+    def _write(self, batch: list[tuple[Path, "Outcome"]]) -> None:
+        if not self.enabled:
+            return
+        rows = [(bytes(workspace), *_row(outcome)) for workspace, outcome in batch]
         with self._state.writing() as database:
             [total] = database.execute("SELECT bytes_so_far FROM calls ORDER BY id DESC LIMIT 1").fetchone() or [0]
             # One statement for many rows: each one waits its turn for the interpreter while calls are running.

@@ -6,6 +6,7 @@ from typing import Self
 from platformdirs import user_data_path
 
 from studio.local.demo import Demo
+from studio.local.drift import Drift
 from studio.local.examples import write_starter
 from studio.local.history import History
 from studio.local.secret_store import SecretStore
@@ -28,6 +29,7 @@ class Machine:
         self.secrets = SecretStore(self.state, self.vault)
         self.server_key = ServerKeys(self.state, self.vault)
         self.history = History(self.state, self.settings)
+        self.drift = Drift(self.state)
         self.demo = Demo()
 
     def __enter__(self) -> Self:
@@ -55,6 +57,7 @@ class Machine:
 
     def close(self) -> None:
         self.history.close()
+        self.drift.close()
         self.secrets.close()
         self.demo.close()
         self.state.close()

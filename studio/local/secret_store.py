@@ -64,7 +64,7 @@ class SecretStore:
         return sorted({*given, *self._passing, *self._indexed()})
 
     def held(self, name: str) -> Held:
-        if text := _from_environment(name):
+        if text := from_environment(name):
             return Held(Source.ENVIRONMENT, text.startswith(OAUTH + "{"))
         return self.kept(name)
 
@@ -79,7 +79,7 @@ class SecretStore:
 
     def fetch(self, name: str) -> Future[Secret | None]:
         """The keyring is asked once, however many callers wait, and again after any process changes a secret."""
-        if text := _from_environment(name):
+        if text := from_environment(name):
             return _ready(_decode(name, text))
         return self.fetch_kept(name)
 
@@ -97,7 +97,7 @@ class SecretStore:
 
     def seen(self) -> dict[str, str]:
         """Each plain value that this process has met, with its name. It never asks the keyring."""
-        return self._seen | {text: name for name in self.names() if (text := _from_environment(name))}
+        return self._seen | {text: name for name in self.names() if (text := from_environment(name))}
 
     @staticmethod
     def offer(name: str) -> str | None:
@@ -139,7 +139,7 @@ class SecretStore:
     def delete(self, name: str) -> None:
         """Forget it, with its token and its grants in every workspace."""
         if self.kept(name).source is Source.MISSING:
-            if _from_environment(name):
+            if from_environment(name):
                 raise LocalError(f"{name} comes from the variable {PREFIX}{name}. Unset that to remove it.")
             raise NotFound("secret", name, self.names())
         self._passing.pop(name, None)
@@ -190,7 +190,7 @@ class SecretStore:
             return self._index
 
 
-def _from_environment(name: str) -> str:
+def from_environment(name: str) -> str:
     """Empty counts as unset, which is how CI passes a secret that it lacks."""
     return os.environ.get(PREFIX + name, "").strip("\r\n")
 

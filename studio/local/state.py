@@ -25,6 +25,7 @@ MIGRATIONS = (
     CREATE TABLE calls (id INTEGER PRIMARY KEY AUTOINCREMENT, workspace BLOB, time REAL, client TEXT, tool TEXT,
         status INTEGER, failed INTEGER, seconds REAL, tokens_before INTEGER, tokens_after INTEGER,
         bytes_so_far INTEGER, details TEXT, body BLOB);
+    CREATE TABLE drift (workspace BLOB, tool TEXT, flags TEXT, memory TEXT, PRIMARY KEY (workspace, tool));
     INSERT INTO settings VALUES ('generation', 0);
     """,
 )

@@ -11,6 +11,7 @@ from studio.local.workspace import Workspace
 from studio.tools.definition import Definition
 
 if TYPE_CHECKING:
+    from studio.calls.outcome import Outcome
     from studio.calls.pipeline import Pipeline
     from studio.local.machine import Machine
 
@@ -30,11 +31,15 @@ class Workbench:
         self.drafts = Drafts(workspace.root, machine.state, self.keys)
 
     def pipeline(self) -> "Pipeline":
-        """A new pipeline with this workspace's secrets, which records its calls in the history."""
+        """A new pipeline with this workspace's secrets, whose calls are recorded."""
         from studio.calls.pipeline import Pipeline
 
-        root = self.workspace.root
-        return Pipeline(self.secrets, self.machine.history.recorder(root), folder=root)
+        return Pipeline(self.secrets, self, folder=self.workspace.root)
+
+    def record(self, outcome: "Outcome", /) -> None:
+        """Queue a call for the history, and to be watched for drift."""
+        self.machine.history.note(self.workspace.root, outcome)
+        self.machine.drift.note(self.workspace.root, outcome)
 
     def create(self, definition: Definition) -> Saved:
         """Move its typed keys to the keyring, and write it to a new file."""

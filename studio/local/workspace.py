@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from studio.local import values as values_file
-from studio.local.entry import SUFFIX, Entry, read_entry
+from studio.local.entry import SUFFIX, Entry, checks_path, read_entry
 from studio.local.errors import Conflict, LocalError, NotFound
 from studio.local.files import write_whole
 from studio.tools.definition import Definition
@@ -100,7 +100,7 @@ class Workspace:
             return [entries[path] for path in paths]
 
     def save(self, entry: Entry, definition: Definition, overwrite: bool = False) -> Entry:
-        """Replace the entry's file, which follows the tool's name. `overwrite` settles a `Conflict`."""
+        """Replace the entry's file. It and its checks follow the tool's name. `overwrite` settles a `Conflict`."""
         with self._changing():
             path = entry.path
             current = next((found for found in self.entries if found.path == path), None)
@@ -113,6 +113,8 @@ class Workspace:
             write_whole(path, _content(definition))
             if entry.definition and slug(entry.definition.name) != slug(definition.name):
                 path = path.rename(self._free_path(slug(definition.name), own=path))
+                if checks_path(entry.path).exists() and not os.path.lexists(checks_path(path)):
+                    checks_path(entry.path).rename(checks_path(path))
             return self._entry_at(path)
 
     def delete(self, entry: Entry) -> None:

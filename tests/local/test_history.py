@@ -22,7 +22,7 @@ def outcome():
 
 def record(bench, *outcomes):
     for outcome in outcomes:
-        bench.machine.history.recorder(bench.workspace.root).record(outcome)
+        bench.record(outcome)
     bench.machine.history.flush()
     return bench.machine.history.calls(bench.workspace.root, limit=10_000)
 
