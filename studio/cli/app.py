@@ -22,6 +22,10 @@ MODULES = (
     "secrets",
     "values",
     "importing",
+    "publishing",
+    "remote",
+    "hosting",
+    "exporting",
 )
 
 app = typer.Typer(rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,0 +1,47 @@
+"""`curlsmith export`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from studio.cli.common import Failure, WorkspaceOption, complete_tool, opened, tell
+
+app = typer.Typer()
+
+
+@app.command()
+def export(
+    form: Annotated[
+        Literal["lmsystems", "mcpb", "container"],
+        typer.Argument(help="Texts for the LMSystems editor, a bundle for Claude Desktop, or a folder for Docker."),
+    ],
+    out: Annotated[Path, typer.Option(metavar="PATH", help="The file to write; for a container, the folder.")],
+    tools: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="TOOL", help="By default, every enabled tool.", autocompletion=complete_tool),
+    ] = None,
+    with_secrets: Annotated[bool, typer.Option("--with-secrets", help="For lmsystems: write your keys in.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace the file, or the earlier export, at PATH.")] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Write tools in a form that runs elsewhere, with none of your keys."""
+    from studio.exchange.exporting.errors import Occupied
+    from studio.exchange.exporting.table import EXPORTERS, Order
+
+    if with_secrets and form != "lmsystems":
+        raise Failure("--with-secrets is for lmsystems. A bundle or a container is given its secrets where it runs.")
+    with opened(workspace) as bench:
+        entries = [bench.workspace.find(name) for name in tools or ()]
+        if not tools:
+            entries = [entry for entry in bench.workspace.entries if entry.enabled and entry.tool]
+            for entry in bench.workspace.entries:
+                if entry.fault and (entry.enabled or not entry.definition):
+                    tell(f"Left out: {entry.fault}")
+        try:
+            report = EXPORTERS[form](Order(bench, entries, out.expanduser(), force, with_secrets))
+        except Occupied as error:
+            raise Failure(f"{error} Choose another --out, or add --force to replace it.") from error
+    print(report.path)
+    for line in (*report.warnings, report.next_step):
+        tell(line)
