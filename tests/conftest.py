@@ -3,7 +3,13 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.support.api", "tests.support.importing", "tests.support.keyring", "tests.support.local"]
+pytest_plugins = [
+    "tests.support.api",
+    "tests.support.hosting",
+    "tests.support.importing",
+    "tests.support.keyring",
+    "tests.support.local",
+]
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile(

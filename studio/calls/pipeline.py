@@ -148,8 +148,12 @@ class Pipeline:
             engine.cache.put(key, response)
         return result
 
+    def checks_slowly(self, tool: Tool, arguments: Mapping[str, Any]) -> bool:
+        """Whether checking these arguments belongs in a worker."""
+        return tool.inputs.slow
+
     async def _check(self, tool: Tool, arguments: Mapping[str, Any]) -> dict[str, Any]:
-        if not tool.inputs.slow:
+        if not self.checks_slowly(tool, arguments):
             return check_arguments(tool.inputs.schema, arguments)
         job, owner = (tool.inputs.schema, dict(arguments)), self._account or tool.slug
         return await self.engine.workers.run(

@@ -67,7 +67,7 @@ def set_secret(
             client_secret, refresh_token = _read_client(refresh)
             secret = OAuthClient(token_url, client_id, client_secret, refresh_token, scope, audience, in_body)
         else:
-            secret = _read_value(f"Value of {name}")
+            secret = read_value(f"Value of {name}")
         if not secret:
             raise Failure(f"{name} is not in the keyring. Leave out --keep." if keep else "The value is empty.")
         try:
@@ -148,7 +148,7 @@ def _save(bench: "Workbench", name: str, secret: "Secret", uses: list["Use"], re
         tell(f"{name} is in the keyring. No tool here sends it to a fixed origin; allow one with --keep --origin URL.")
 
 
-def _read_value(prompt: str) -> str:
+def read_value(prompt: str) -> str:
     """Without the blanks around it, which a paste or `echo` adds."""
     from getpass import getpass
 
@@ -158,11 +158,11 @@ def _read_value(prompt: str) -> str:
 def _read_client(refresh: bool) -> tuple[str, str]:
     """The client's secret, which a public client lacks, and the refresh token."""
     if not refresh:
-        secret, token = _read_value("Client secret"), ""
+        secret, token = read_value("Client secret"), ""
     elif sys.stdin.isatty():
-        secret, token = _read_value("Client secret, if there is one"), _read_value("Refresh token")
+        secret, token = read_value("Client secret, if there is one"), read_value("Refresh token")
     else:
-        secret, _, token = _read_value("").rpartition("\n")
+        secret, _, token = read_value("").rpartition("\n")
     if not (token if refresh else secret):
         raise Failure(f"The {'refresh token' if refresh else 'client secret'} is empty.")
     return secret.strip(), token.strip()

@@ -6,16 +6,15 @@ from studio.curl.command import Role
 from studio.curl.edits import make_shell_variable
 from studio.exchange.publishing.messages import Source
 from studio.local.entry import Entry
-from studio.local.secret_store import Source as Keeper
 from studio.local.workbench import Workbench
 from studio.tools.files import read_definition
 from studio.tools.tool import compile_tool
 
 
-def add_to_workspace(bench: Workbench, source: Source) -> Entry:
+def add_to_workspace(bench: Workbench, source: Source, share: bool = False) -> Entry:
     """Raises DefinitionError or LocalError. A `$NAME` that means something else here is given a free name.
 
-    So a stranger's tool gets none of this workspace's values, nor a secret that would go to any origin.
+    So a stranger's tool gets none of this workspace's values, and none of the user's secrets unless they `share` them.
     """
     workspace = bench.workspace
     tool = compile_tool(read_definition(source.file), source.values)
@@ -24,7 +23,7 @@ def add_to_workspace(bench: Workbench, source: Source) -> Entry:
 
     def fits(name: str, value: str | None) -> bool:
         if value is None:
-            return name not in workspace.values and bench.machine.secrets.held(name).source is not Keeper.ENVIRONMENT
+            return name not in workspace.values and (share or not (name in secrets_here or bench.secrets.has(name)))
         return workspace.values.get(name, value) == value and name not in secrets_here
 
     names = {name: name for name in (*values, *tool.secrets)}

@@ -100,7 +100,7 @@ class HostClient:
         """Delete the secrets that the account stored for that tool, and follow its latest version again."""
         self._send("DELETE", f"accepted/{tool_id}")
 
-    def keys(self) -> list[KeyInfo]:
+    def list_keys(self) -> list[KeyInfo]:
         return self._ask(list[KeyInfo], "GET", "keys")
 
     def add_key(self, call_only: bool) -> NewKey:
@@ -123,7 +123,7 @@ class HostClient:
             reply = httpx.request(
                 method,
                 f"{self.url}/api/{path}",
-                content=order and order.model_dump_json(),
+                content=order.model_dump_json() if order else None,
                 headers=headers | {"Content-Type": "application/json"},
                 timeout=TIMEOUT,
                 verify=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT),

@@ -96,6 +96,8 @@ class Card(Message):
     summary: str
     method: str
     url: str
+    origins: list[str]
+    """Where it sends its requests; empty if a secret or a free input decides that."""
     secrets: list[str]
 
 
@@ -121,8 +123,6 @@ class Facts(Message):
     inputs: list[Member]
     outputs: list[Member]
     """Empty if the result is the whole reply."""
-    origins: list[str]
-    """Where it sends its requests; empty if a secret or a free input decides that."""
     insecure: bool
     read_only: bool
 
@@ -138,26 +138,37 @@ class Page(Message):
     pages: int
 
 
-class Published(Listing):
+class Held(Listing):
+    """A tool as one account has it."""
+
+    stored: Origins
+
+    @property
+    def missing(self) -> list[str]:
+        """The secrets that it needs and the host lacks, or holds only for other origins."""
+        usable = {name for name, tied in self.stored.items() if not self.origins or set(tied) & set(self.origins)}
+        return [name for name in self.secrets if name not in usable]
+
+
+class Published(Held):
     """One of the account's own tools."""
 
     public: bool
     digest: str
     local_id: str
-    stored: Origins
-
-    @property
-    def missing(self) -> list[str]:
-        """The secrets that it needs and the host lacks."""
-        return [name for name in self.secrets if name not in self.stored]
 
 
-class Accepted(Listing):
+class Accepted(Held):
     """The version of a public tool that the account stays on."""
 
     latest: int | None
     """None while the tool is not public."""
-    stored: Origins
+
+    @property
+    def state(self) -> str:
+        if self.latest is None:
+            return "withdrawn"
+        return "current" if self.latest == self.version else f"version {self.latest} is out"
 
 
 class Account(Message):
@@ -170,6 +181,11 @@ class KeyInfo(Message):
     id: str
     call_only: bool
     created: datetime
+
+    @property
+    def columns(self) -> tuple[str, str, str]:
+        """As a table shows it."""
+        return self.id, "call-only" if self.call_only else "account", f"{self.created:%Y-%m-%d %H:%M} UTC"
 
 
 class NewKey(KeyInfo):

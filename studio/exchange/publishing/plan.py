@@ -18,6 +18,7 @@ from studio.exchange.publishing.messages import Published, Source, TiedSecret, U
 from studio.exchange.publishing.origins import origins_of
 from studio.exchange.publishing.rules import hosting_faults, written_keys
 from studio.local.entry import Entry
+from studio.local.machine import Machine
 from studio.local.secret_store import Source as Keeper
 from studio.local.workbench import Workbench
 from studio.local.workspace import Workspace
@@ -76,16 +77,29 @@ def plan(bench: Workbench, chosen: Iterable[Standing], *, public: bool, with_sec
 
 
 def publish(client: HostClient, steps: Sequence[Step]) -> list[Published]:
+    return client.publish(uploads_of(steps))
+
+
+def uploads_of(steps: Sequence[Step]) -> list[Upload]:
+    """Raises Unfit with every fault."""
     if faults := [f"{step.standing.entry.slug}: {fault}" for step in steps for fault in step.faults]:
         raise Unfit("\n".join([*faults, "Nothing was published."]))
     if not steps:
         raise Unfit("There is no tool to publish.")
-    return client.publish([step.upload for step in steps if step.upload])
+    return [step.upload for step in steps if step.upload]
 
 
 def source_of(entry: Entry) -> Source:
     """What goes up of a sound tool, with no key that is typed into it."""
     return _separate(entry)[1]
+
+
+def read_secret(machine: Machine, name: str) -> Secret | None:
+    """An OAuth client comes with its newest refresh token. May wait on the keyring."""
+    secret = machine.secrets.read(name)
+    if isinstance(secret, OAuthClient) and (token := machine.secrets.load_token(name)) and token.refresh:
+        return replace(secret, refresh_token=token.refresh)
+    return secret
 
 
 def difference(old: Source | None, new: Source) -> str:
@@ -145,7 +159,7 @@ def _step(bench: Workbench, standing: Standing, local_id: str, public: bool, wit
 
 def _secrets(bench: Workbench, tool: Tool, keys: dict[str, str], faults: list[str]) -> dict[str, TiedSecret]:
     """Each may go, on the host, only where this workspace may send it. What stands in the way is added to `faults`."""
-    found = {name: secret for name in tool.secrets if (secret := keys.get(name) or _read(bench, name))}
+    found = {name: secret for name in tool.secrets if (secret := keys.get(name) or read_secret(bench.machine, name))}
     faults += [f"The secret {name} is not set here, so it cannot go up." for name in tool.secrets if name not in found]
     wanted, route = origins_of(tool, found), route_of(tool.template.transfer, None)
     tied = {}
@@ -161,12 +175,5 @@ def _secrets(bench: Workbench, tool: Tool, keys: dict[str, str], faults: list[st
             tied[name] = TiedSecret.of(secret, origins, tool.template.transfer.insecure)
         else:
             use = SecretUse(name, wanted[0] if wanted else "any one origin", route)
-            faults.append(f"This workspace is not allowed to {use}. Allow that in the keyring first, as by Send.")
+            faults.append(f"This workspace may not {use}. Press Send, or run `curlsmith secret set {name} --keep`.")
     return tied
-
-
-def _read(bench: Workbench, name: str) -> Secret | None:
-    secret = bench.machine.secrets.read(name)
-    if isinstance(secret, OAuthClient) and (token := bench.machine.secrets.load_token(name)) and token.refresh:
-        return replace(secret, refresh_token=token.refresh)
-    return secret

@@ -32,7 +32,7 @@ def hosting_faults(tool: Tool, source: Source, public: bool) -> Iterator[str]:
         if public:
             yield f"A key is in {place}, and anyone can read a public tool. Make it a secret, such as $API_KEY."
         else:
-            yield f"A key is in {place}. Make it a secret, such as $API_KEY, which goes up only on request."
+            yield f"A key is in {place}. Keys go up only on request: publish it with secrets, or write $API_KEY there."
 
 
 def written_keys(part: object) -> Iterator[str]:

@@ -1,0 +1,195 @@
+"""`curlsmith host`: run a host, and look after its accounts."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from studio.cli.common import Failure, print_table, tell
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
+    from studio.host.service import Settings
+
+EXTRA = ("alembic", "cryptography", "jinja2", "psycopg", "sqlalchemy")
+DEFAULT_PORT = 8760
+
+app = typer.Typer(name="host", help="Run a service that others publish tools to.", no_args_is_help=True)
+account_app = typer.Typer(name="account", help="Who may publish and call.", no_args_is_help=True)
+key_app = typer.Typer(name="key", help="An account's keys.", no_args_is_help=True)
+app.add_typer(account_app)
+app.add_typer(key_app)
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The account.")]
+Data = Annotated[Path, typer.Option(metavar="DIR", envvar="CURLSMITH_HOST_DATA", help="The host's own folder.")]
+DatabaseUrl = Annotated[
+    str | None,
+    typer.Option(metavar="URL", envvar="CURLSMITH_HOST_DATABASE", help="PostgreSQL, in place of SQLite in --data."),
+]
+
+
+@app.command()
+def serve(
+    data: Data,
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = DEFAULT_PORT,
+    bind: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
+    database: DatabaseUrl = None,
+    allow_network: Annotated[
+        list[str] | None, typer.Option(metavar="CIDR", help="A private network that tools may reach. May be repeated.")
+    ] = None,
+    max_tools: Annotated[int | None, typer.Option(min=1, metavar="N", help="For each account; 500.")] = None,
+    max_rate: Annotated[int | None, typer.Option(min=1, metavar="N", help="Its calls a minute; 3,000.")] = None,
+    max_calls: Annotated[int | None, typer.Option(min=1, metavar="N", help="Its calls at once; 64.")] = None,
+    access_log: Annotated[bool, typer.Option("--access-log", help="Log each request, with no key.")] = False,
+) -> None:
+    """Serve every account's tools over MCP, with the JSON API and the catalogue."""
+    with _explained():
+        import asyncio
+        from ipaddress import ip_network
+
+        from studio.host.quotas import Quota
+        from studio.host.reach import Reach
+        from studio.host.service import Settings
+        from studio.server.address import Address
+        from studio.server.errors import PortBusy, ServerError
+
+        try:
+            reach = Reach(tuple(ip_network(text.strip()) for text in allow_network or ()))
+        except ValueError as error:
+            raise Failure(f"--allow-network takes a network such as 10.1.0.0/16: {error}.") from error
+        quota = Quota(
+            max_tools or Quota().tools, max_rate or Quota().calls_a_minute, max_calls or Quota().calls_at_once
+        )
+        try:
+            asyncio.run(
+                _serve(Settings(data, Address(bind, port), database, reach, quota, tell if access_log else None))
+            )
+        except PortBusy as error:
+            raise Failure(f"{error} Pass --port {error.free.port}.", status=1) from error
+        except ServerError as error:
+            raise Failure(str(error), status=1) from error
+
+
+@account_app.command("add")
+def add_account(name: Name, data: Data, database: DatabaseUrl = None) -> None:
+    """Make an account, and print its key. The key is shown only this once."""
+    with _transaction(data, database, create=True) as connection:
+        from studio.host import accounts
+
+        key = accounts.add_account(connection, name)
+    print(key)
+
+
+@account_app.command("list")
+def list_accounts(data: Data, database: DatabaseUrl = None) -> None:
+    """Print each account, and how many tools and keys it has."""
+    with _transaction(data, database) as connection:
+        from studio.host import accounts
+
+        print_table(
+            (name, f"{tools} tools", f"{keys} keys") for name, tools, keys in accounts.list_accounts(connection)
+        )
+
+
+@account_app.command("remove")
+def remove_account(name: Name, data: Data, database: DatabaseUrl = None) -> None:
+    """Delete an account, with its keys, tools and secrets."""
+    with _transaction(data, database) as connection:
+        from studio.host import accounts
+
+        accounts.remove_account(connection, accounts.find_account(connection, name))
+
+
+@key_app.command("add")
+def add_key(
+    name: Name,
+    data: Data,
+    database: DatabaseUrl = None,
+    call_only: Annotated[bool, typer.Option("--call-only", help="It can call tools, and do nothing else.")] = False,
+) -> None:
+    """Print another key for the account. It is shown only this once."""
+    with _transaction(data, database) as connection:
+        from studio.host import accounts
+
+        made = accounts.add_key(connection, accounts.find_account(connection, name), call_only)
+    print(made.key)
+
+
+@key_app.command("list")
+def list_keys(name: Name, data: Data, database: DatabaseUrl = None) -> None:
+    """Print the id, kind and date of each of the account's keys."""
+    with _transaction(data, database) as connection:
+        from studio.host import accounts
+
+        print_table(key.columns for key in accounts.list_keys(connection, accounts.find_account(connection, name)))
+
+
+@key_app.command("revoke")
+def revoke_key(
+    name: Name, key_id: Annotated[str, typer.Argument(metavar="ID")], data: Data, database: DatabaseUrl = None
+) -> None:
+    """Revoke a key, and the call-only keys that it made. Running replicas end its sessions."""
+    with _transaction(data, database) as connection:
+        from studio.host import accounts
+
+        accounts.revoke_key(connection, accounts.find_account(connection, name), key_id)
+
+
+@app.command("forget-secrets")
+def forget_secrets(data: Data, database: DatabaseUrl = None) -> None:
+    """Delete every account's secrets, so that the host can start with a new encryption key. Stop it first."""
+    with _transaction(data, database) as connection:
+        from studio.host import data as folder
+
+        count = folder.forget_secrets(connection)
+    tell(f"Secrets deleted: {count:,}. Their owners must store them again.")
+
+
+async def _serve(settings: "Settings") -> None:
+    import asyncio
+    import gc
+    import signal
+
+    from studio.host.service import running
+
+    stop = asyncio.Event()
+    with suppress(NotImplementedError):  # Windows has no such handlers; Ctrl+C still cancels the run.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    async with running(settings) as address:
+        gc.freeze()
+        if not address.is_loopback:
+            tell("Other machines can reach this address, and keys travel to it unencrypted. Put TLS in front of it.")
+        tell(f"The host is serving on http://{address}. Press Ctrl+C to stop.")
+        await stop.wait()
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    if missing := [name for name in EXTRA if not find_spec(name)]:
+        raise Failure(
+            f"`curlsmith host` needs the host extra, and {', '.join(missing)} cannot be found. "
+            'In Curlsmith\'s source folder, run: pip install ".[host]"',
+            status=1,
+        )
+    from studio.host.errors import HostError
+
+    try:
+        yield
+    except HostError as error:
+        raise Failure(str(error), status=1 if error.status >= 500 else 2) from error
+
+
+@contextmanager
+def _transaction(data: Path, database: str | None, create: bool = False) -> Iterator["Connection"]:
+    if not (create or database or data.is_dir()):
+        raise Failure(f"The data folder {data} does not exist.")
+    with _explained():
+        from studio.host.data import open_database
+
+        with open_database(data, database) as opened, opened.transaction() as connection:
+            yield connection

@@ -1,0 +1,108 @@
+"""`curlsmith publish`."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from studio.cli.common import Failure, WorkspaceOption, complete_tool, harmless, opened, print_table, tell
+
+if TYPE_CHECKING:
+    from studio.exchange.publishing.client import HostClient
+    from studio.exchange.publishing.messages import Published
+    from studio.exchange.publishing.plan import Step
+    from studio.local.machine import Machine
+
+app = typer.Typer()
+
+HostOption = Annotated[
+    str | None, typer.Option("--to", metavar="URL", help="The host; by default, the one last signed in to.")
+]
+
+
+@contextmanager
+def reaching(machine: "Machine", url: str | None) -> Iterator["HostClient"]:
+    """A client of that host, whose errors end the command."""
+    from studio.exchange.publishing.errors import PublishError, SignInNeeded, Unfit
+    from studio.exchange.publishing.sign_in import KEY_VARIABLE, client_for, known_hosts
+
+    if not (url := url or next(iter(known_hosts(machine)), None)):
+        raise Failure("Name the host: --to https://tools.example.com.")
+    try:
+        yield client_for(machine, url)
+    except SignInNeeded as error:
+        raise Failure(f"{error} Set {KEY_VARIABLE}, or run `curlsmith remote sign-in`.", status=1) from error
+    except PublishError as error:
+        raise Failure(str(error), status=2 if isinstance(error, Unfit) else 1) from error
+
+
+@app.command()
+def publish(
+    tools: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[TOOL]...", help="By default, every enabled tool.", autocompletion=complete_tool),
+    ] = None,
+    to: HostOption = None,
+    public: Annotated[bool, typer.Option("--public", help="List them in the catalogue, for any account.")] = False,
+    with_secrets: Annotated[bool, typer.Option("--with-secrets", help="Send their secrets too.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print each tool's name and id, as JSON.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print what would change, and change nothing.")] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Put tools on a host, all of them or none, and print a URL that serves them.
+
+    The account's key comes from CURLSMITH_HOST_KEY, else from the keyring.
+    """
+    from studio.exchange.publishing import plan
+
+    with opened(workspace) as bench, reaching(bench.machine, to) as client:
+        entries = {bench.workspace.find(name): None for name in tools or ()}
+        chosen = entries or [entry for entry in bench.workspace.entries if entry.enabled or not entry.definition]
+        standings = {standing.entry: standing for standing in plan.standings(bench.workspace, client.tools())}
+        steps = plan.plan(bench, [standings[entry] for entry in chosen], public=public, with_secrets=with_secrets)
+        if dry_run:
+            _print_plan(client, steps, public)
+            plan.uploads_of(steps)
+            return
+        account = client.account()
+        published = plan.publish(client, steps)
+        for step, tool in zip(steps, published, strict=True):
+            _report(step, tool)
+        if as_json:
+            print(json.dumps([{"name": tool.name, "id": tool.id} for tool in published]))
+        else:
+            print_table(
+                (tool.name, str(tool.id), f"version {tool.version}", visibility(tool.public)) for tool in published
+            )
+            print(client.tool_url(account, [tool.id for tool in published] if tools else []))
+
+
+def visibility(public: bool) -> str:
+    return "public" if public else "private"
+
+
+def _print_plan(client: "HostClient", steps: list["Step"], public: bool) -> None:
+    from studio.exchange.publishing.plan import difference
+
+    for step in steps:
+        old = step.standing.published
+        print(f"{step.standing.entry.slug}: {step.standing.state}; would be {visibility(public)}")
+        if step.upload and not step.faults:
+            for name, secret in step.upload.secrets.items():
+                print(f"The secret {name} would go up, for {', '.join(secret.origins)}.")
+            if changes := difference(client.tool(old.id).source if old else None, step.upload.source):
+                print(harmless(changes))
+
+
+def _report(step: "Step", tool: "Published") -> None:
+    old = step.standing.published
+    if old and old.public != tool.public:
+        tell(f"{tool.name} was {visibility(old.public)}, and is now {visibility(tool.public)}.")
+    if tool.missing:
+        way = "" if tool.public else "publish it --with-secrets, or "
+        tell(
+            f"The host has no {' or '.join(tool.missing)} of yours for {tool.name}. "
+            f"To call it, {way}run `curlsmith remote secret {tool.id} {tool.missing[0]}`."
+        )

@@ -1,0 +1,1 @@
+"""The hosted service: the same pipeline and MCP server, for many accounts."""

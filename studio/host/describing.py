@@ -1,0 +1,59 @@
+"""What the catalogue says of a tool."""
+
+from studio.calls.escaping import as_text
+from studio.exchange.publishing.messages import Card, Facts, Member
+from studio.exchange.publishing.origins import origins_of
+from studio.tools.definition import Schema
+from studio.tools.schemas import types_of
+from studio.tools.tool import Tool
+
+
+def card_of(tool: Tool) -> Card:
+    return Card(
+        title=_line(tool.definition.name, 120),
+        summary=_line(tool.definition.description, 240),
+        method=_line(tool.command.method, 12),
+        url=_line(_address(tool), 200),
+        origins=origins_of(tool, {}),
+        secrets=list(tool.secrets),
+    )
+
+
+def facts_of(tool: Tool) -> Facts:
+    listed = tool.inputs.listed
+    required = listed.get("required", ())
+    inputs = [_member(name, schema, name in required) for name, schema in listed["properties"].items()]
+    outputs = [
+        Member(name=field.name, kind="primary" if field.primary else "", about=field.path or "The whole reply")
+        for field in tool.definition.output_fields
+    ]
+    kept = (tool.definition.output_schema or {}).get("properties", {})
+    return Facts(
+        description=tool.definition.description,
+        inputs=inputs,
+        outputs=outputs or [_member(name, schema) for name, schema in kept.items() if isinstance(schema, dict)],
+        insecure=tool.template.transfer.insecure,
+        read_only=tool.hints.read_only,
+    )
+
+
+def _address(tool: Tool) -> str:
+    """From the template, so that it is where requests really go, whatever the command's text seems to say."""
+    url = tool.template.url
+    parts = [*([tool.template.origin] if tool.template.origin else url.site), *url.path]
+    return "".join(part if isinstance(part, str) else f"{{{getattr(part, 'name', 'key')}}}" for part in parts)
+
+
+def _member(name: str, schema: Schema, required: bool = False) -> Member:
+    about = [str(schema.get("description", "")).strip()]
+    if isinstance(choices := schema.get("enum"), list):
+        about.append(f"One of: {', '.join(map(as_text, choices))}")
+    if schema.get("default") not in (None, "", []):
+        about.append(f"Default: {as_text(schema['default'])}")
+    kind = " or ".join(types_of(schema)) or "any"
+    return Member(name=name, kind=kind, about="\n".join(filter(None, about)), required=required)
+
+
+def _line(text: str, length: int) -> str:
+    line = " ".join("".join(letter for letter in text if letter.isprintable() or letter.isspace()).split())
+    return line if len(line) <= length else f"{line[: length - 1]}…"

@@ -1,0 +1,102 @@
+"""One replica, from its start to a clean stop."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from studio.calls.addresses import PublicAddresses
+from studio.calls.engine import Engine
+from studio.calls.limits import MIB
+from studio.calls.workers import Workers
+from studio.host.access_log import LoggedApp
+from studio.host.api import Api, json_reply
+from studio.host.catalogue import Catalogue, page
+from studio.host.data import open_database, open_sealer
+from studio.host.errors import DatabaseDown, HostError
+from studio.host.quotas import LIMITS, Quota
+from studio.host.reach import Reach
+from studio.host.tenant import Shared
+from studio.host.tenants import Tenants
+from studio.server.address import Address
+from studio.server.listener import FAREWELL_SECONDS, Listener
+
+GRACE_SECONDS = 8
+"""Less than the 10 after which Docker kills a container."""
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    data: Path
+    address: Address
+    database: str | None
+    reach: Reach
+    quota: Quota = field(default_factory=Quota)
+    access_log: Callable[[str], None] | None = None
+
+
+@asynccontextmanager
+async def running(settings: Settings) -> AsyncIterator[Address]:
+    """Serves for the length of the block, on a loop of its own. Raises HostError and ListenError."""
+    # Names are looked up on these threads, and one account's slow name server must not take them all.
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(4 * settings.quota.calls_at_once))
+    async with AsyncExitStack() as stack:
+        database = stack.enter_context(open_database(settings.data, settings.database))
+        engine, readers = Engine(LIMITS, PublicAddresses(settings.reach.allowed)), Workers(4, 1024 * MIB)
+        shared = Shared(database, open_sealer(settings.data, database), engine, readers, settings.quota)
+        tenants = Tenants(shared)
+        for close in (engine.close, readers.close, tenants.close):
+            stack.push_async_callback(close)
+        # Whatever acts needs a key, so any name may lead here.
+        app = LoggedApp(
+            tenants.check, hosts=lambda _: True, stateless=True, others=_site(shared, tenants, settings.reach)
+        )
+        app.log = settings.access_log
+        listener = Listener(app)
+        address = await listener.start(settings.address)
+        stack.callback(asyncio.create_task(tenants.follow()).cancel)
+        stack.push_async_callback(_stop, listener, tenants)
+        yield address
+
+
+async def _stop(listener: Listener, tenants: Tenants) -> None:
+    """Calls in flight get time to finish. Streams that are merely open do not hold the stop up."""
+    stopping = asyncio.create_task(listener.stop(GRACE_SECONDS))
+    while not stopping.done():
+        idle = not tenants.calls_running
+        await asyncio.wait([stopping], timeout=FAREWELL_SECONDS)
+        if idle and not tenants.calls_running:
+            tenants.end_sessions()
+
+
+def _site(shared: Shared, tenants: Tenants, reach: Reach) -> Starlette:
+    async def health(_: Request) -> Response:
+        return json_reply({"error": str(DatabaseDown())}, 503) if tenants.blind else json_reply({"status": "ok"})
+
+    routes = [Route("/health", health), *Api(shared, tenants, reach).routes(), *Catalogue(shared.database).routes()]
+    site = Starlette(
+        routes=routes, exception_handlers=dict.fromkeys((HostError, HTTPException, ClientDisconnect), _refuse)
+    )
+    # Behind TLS a redirect would name http://, and a client would follow it with its key.
+    site.router.redirect_slashes = False
+    return site
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        error = HostError("Nothing is here." if error.status_code == 404 else f"{error.detail}.", error.status_code)
+    status = error.status if isinstance(error, HostError) else 400
+    if not request.scope["path"].startswith("/api/"):
+        return page("refusal.html", status, reason=str(error))
+    reply = json_reply({"error": str(error)}, status)
+    if status == 401:
+        reply.headers["WWW-Authenticate"] = "Bearer"
+    return reply

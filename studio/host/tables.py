@@ -1,0 +1,103 @@
+"""The database's tables. A change here needs a step in `migrations/versions`. Times are seconds since the epoch."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    ForeignKeyConstraint,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+
+metadata = MetaData()
+
+settings = Table(
+    "settings",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
+
+accounts = Table(
+    "accounts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    # Grows with each change to the account's tools or secrets; replicas watch it.
+    Column("revision", BigInteger, nullable=False),
+    # Replicas hold accounts by id, so a removed one's must never come back.
+    sqlite_autoincrement=True,
+)
+
+keys = Table(
+    "keys",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("account_id", ForeignKey("accounts.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("call_only", Boolean, nullable=False),
+    # The account key that made this one. Revoking that revokes this.
+    Column("parent", ForeignKey("keys.digest", ondelete="CASCADE"), index=True),
+    # With the parent key itself, which is not stored, this gives the key again.
+    Column("salt", Text),
+    Column("created", Double, nullable=False),
+)
+
+tools = Table(
+    "tools",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("account_id", ForeignKey("accounts.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("local_id", Text, nullable=False),
+    Column("public", Boolean, nullable=False, index=True),
+    Column("latest", Integer, nullable=False),
+)
+
+versions = Table(
+    "versions",
+    metadata,
+    Column("tool_id", ForeignKey("tools.id", ondelete="CASCADE"), primary_key=True),
+    Column("version", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("digest", Text, nullable=False),
+    Column("size", Integer, nullable=False),
+    Column("updated", Double, nullable=False),
+    Column("search", Text, nullable=False),
+    Column("card", Text, nullable=False),
+    Column("facts", Text, nullable=False),
+    Column("source", Text, nullable=False),
+)
+
+accepted = Table(
+    "accepted",
+    metadata,
+    Column("account_id", ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
+    Column("tool_id", Integer, primary_key=True, index=True),
+    Column("version", Integer, nullable=False),
+    ForeignKeyConstraint(["tool_id", "version"], ["versions.tool_id", "versions.version"], ondelete="CASCADE"),
+)
+
+secrets = Table(
+    "secrets",
+    metadata,
+    Column("account_id", ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
+    Column("tool_id", ForeignKey("tools.id", ondelete="CASCADE"), primary_key=True, index=True),
+    Column("name", Text, primary_key=True),
+    # For listing. The ones that count are sealed with the value.
+    Column("origins", Text, nullable=False),
+    Column("client", Text, index=True),
+    Column("sealed", LargeBinary, nullable=False),
+)
+
+# One for each OAuth client of an account, however many tools use it, since a refresh token may be good only once.
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("client", Text, primary_key=True),
+    Column("locked_until", Double, nullable=False),
+    Column("sealed", LargeBinary),
+)

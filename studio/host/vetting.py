@@ -1,0 +1,130 @@
+"""Reads what strangers send. All of this runs in a worker, where it can be stopped."""
+
+import json
+import pickle
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from studio.calls.limits import MIB
+from studio.curl.command import Role
+from studio.exchange.publishing.messages import Card, Facts, Source, TiedSecret
+from studio.exchange.publishing.origins import origin_of, origins_of
+from studio.exchange.publishing.rules import TOO_LARGE, TOOL_BYTES, hosting_faults, size_of
+from studio.host.describing import card_of, facts_of
+from studio.host.errors import HostError
+from studio.host.reach import Reach
+from studio.server.messages import tool_message
+from studio.tools.files import read_definition
+from studio.tools.problems import DefinitionError
+from studio.tools.tool import Tool, compile_tool
+
+M = TypeVar("M", bound=BaseModel)
+
+SECRET_BYTES = 16 << 10
+CARD_BYTES = 8 << 10
+MOST_SECRETS = 20
+MOST_REPEATS = 100
+FILLED_BYTES = 4 * MIB
+"""What the inputs may add to one request, each counted as often as the command repeats it."""
+MOST_FAULTS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Vetted:
+    card: Card
+    facts: Facts
+    size: int
+    secrets: dict[str, TiedSecret]
+    """Each with its origins."""
+
+
+@dataclass(frozen=True, slots=True)
+class Compiled:
+    tool: Tool
+    repeats: int
+    """How often its most used input or secret stands in the command."""
+    schema_bytes: int
+
+
+def read_order(model: type[M], body: bytes, most_items: int) -> M:
+    """Raises HostError, which quotes no value."""
+    try:
+        order = model.model_validate_json(body)
+    except ValidationError as error:
+        found = error.errors(include_input=False)[0]
+        where = ".".join(map(str, found["loc"]))[:200] or "its body"
+        raise HostError(f"The request cannot be read at {where}: {found['msg']}.") from None
+    if len(getattr(order, "tools", ())) > most_items:
+        raise HostError(f"An account may have {most_items:,} tools.", 409)
+    return order
+
+
+def compile_source(source: Source) -> Compiled:
+    """Raises HostError."""
+    if size_of(source) > TOOL_BYTES:
+        raise HostError(TOO_LARGE)
+    try:
+        tool = compile_tool(read_definition(source.file), source.values)
+    except DefinitionError as error:
+        raise HostError("\n".join(problem.message for problem in error.problems[:MOST_FAULTS])) from None
+    uses = Counter(found.name for found in tool.command.variables if found.role is not Role.VALUE)
+    # Done here, so that the event loop finds the answers ready.
+    _ = tool.inputs.listed, tool.inputs.slow, tool.inputs.properties
+    tool = replace(tool, command=replace(tool.command, tokens=(), examples=()))
+    return Compiled(tool, max(uses.values(), default=1), len(json.dumps(tool.inputs.schema)))
+
+
+def vet(source: Source, public: bool, secrets: Mapping[str, TiedSecret], reach: Reach) -> Vetted:
+    """Raises HostError, with a line for each fault."""
+    compiled = compile_source(source)
+    tool = compiled.tool
+    # Values and references can make much of a little text.
+    size = max(size_of(source), len(json.dumps(tool_message(tool))) // 2, len(pickle.dumps(compiled)) // 8)
+    origins = origins_of(tool, {name: tied.secret for name, tied in secrets.items()})
+    faults = [*hosting_faults(tool, source, public), *_size_faults(compiled, size), *_reach_faults(origins, reach)]
+    if faults:
+        raise HostError("\n".join(faults))
+    tied = {name: _tie(name, secret, tool, origins, reach) for name, secret in secrets.items()}
+    return Vetted(card_of(tool), facts_of(tool), size, tied)
+
+
+def _size_faults(compiled: Compiled, size: int) -> Iterator[str]:
+    if size > TOOL_BYTES:
+        yield TOO_LARGE
+    if compiled.repeats > min(MOST_REPEATS, FILLED_BYTES // compiled.schema_bytes):
+        yield f"Its command repeats one variable {compiled.repeats:,} times, which is more than a host allows."
+    if len(card_of(compiled.tool).model_dump_json()) > CARD_BYTES:
+        yield "The addresses that it may call, or the names of its secrets, are too long for a host."
+    if len(compiled.tool.secrets) > MOST_SECRETS or any(len(name) > 200 for name in compiled.tool.secrets):
+        yield f"A hosted tool may have {MOST_SECRETS} secrets, with names of up to 200 characters."
+
+
+def _reach_faults(origins: list[str], reach: Reach) -> list[str]:
+    faults = [fault for origin in origins if (fault := reach.fault(origin))]
+    return faults[:1] if len(faults) == len(origins) else []
+
+
+def _tie(name: str, secret: TiedSecret, tool: Tool, possible: list[str], reach: Reach) -> TiedSecret:
+    if name not in tool.secrets:
+        # The name is not quoted, since a slip may have put the value there.
+        raise HostError(f"The tool has no secret of that name. Its secrets: {', '.join(tool.secrets) or 'none'}.")
+    if len(secret.model_dump_json()) > SECRET_BYTES:
+        raise HostError(f"The secret {name} is over the limit of {SECRET_BYTES >> 10} KiB.")
+    if tool.template.transfer.insecure and not secret.insecure:
+        raise HostError(f"The tool has -k, so others could read {name} on its way. Store it as insecure to allow that.")
+    try:
+        origins = [origin_of(each) for each in secret.origins] or possible
+        token_origins = [origin_of(secret.oauth.token_url)] if secret.oauth else []
+    except ValueError as error:
+        raise HostError(f"An origin or the token URL of {name} is no address: {error}.") from None
+    if not origins:
+        raise HostError(f"The tool's address is not fixed. Name the origins that {name} may be sent to.")
+    if possible and not set(origins) & set(possible):
+        raise HostError(f"The tool sends {name} to {possible[0]}, which is not among the origins given.")
+    if faults := _reach_faults(origins, reach) + _reach_faults(token_origins, reach):
+        raise HostError(faults[0])
+    return secret.model_copy(update={"origins": origins, "insecure": tool.template.transfer.insecure})
