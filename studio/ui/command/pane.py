@@ -25,7 +25,7 @@ from studio.ui.theme import MARGIN, TIGHT, Tone
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.layout import column, row
 
-_READ_AT_ONCE = 2_000
+_READ_AT_ONCE = 1_000
 """A longer command is read when typing pauses, and off the window's thread."""
 _PAUSE_MS = 200
 
