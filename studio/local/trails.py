@@ -1,7 +1,6 @@
 """What is remembered of one path over many calls, and when a difference is a change in the API."""
 
 import re
-import time
 from collections.abc import Iterable
 from dataclasses import replace
 from math import comb
@@ -28,7 +27,6 @@ class Change(BaseModel):
     now: tuple[str, ...]
     """Empty if it finds nothing."""
     repair: Repair | None = None
-    since: float = 0
 
     @property
     def mark(self) -> str:
@@ -94,7 +92,6 @@ class Trail(BaseModel):
         if change.mark not in self.dismissed:
             standing = self.flag if self.flag and self.flag.now == change.now else None
             change.repair = change.repair or (standing.repair if standing else None)
-            change.since = standing.since if standing else time.time()
             self.flag = change
 
     def dismiss(self) -> None:

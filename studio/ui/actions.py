@@ -11,9 +11,15 @@ from studio.ui import editing, theme, view, workspaces
 from studio.ui.action import Action, Menu, Side
 from studio.ui.activity.pane import ActivityPane, activity_of
 from studio.ui.approval.approver import WindowApprover
+from studio.ui.checks.dialog import open_checks
+from studio.ui.checks.flags import FlagWatch
+from studio.ui.checks.saving import answered_send, offer_saving, save_send
 from studio.ui.connect.opening import open_connect
+from studio.ui.exporting.opening import open_export
 from studio.ui.importing.opening import open_import, take_drops
 from studio.ui.palette import open_palette
+from studio.ui.publishing.marks import PublishedMarks
+from studio.ui.publishing.opening import open_catalogue, open_publish
 from studio.ui.secrets.dialog import open_secrets
 from studio.ui.serving.settings import edit_server_settings, rotate_key
 from studio.ui.serving.switching import copy_url, toggle_server
@@ -32,6 +38,9 @@ PARTS: tuple[Callable[["Studio"], object], ...] = (
     take_drops,
     ActivityPane,
     WindowApprover,
+    FlagWatch,
+    offer_saving,
+    PublishedMarks,
 )
 """Called with each new Studio, for what must be there from the start."""
 
@@ -54,6 +63,7 @@ ACTIONS = (
     Action("paste", "New tool from clipboard", editing.paste_tool, Menu.FILE, Key.Paste, "clipboard-text",
            beside="new"),
     Action("import", "Import…", open_import, Menu.FILE, "Ctrl+Shift+I", "download-simple", Side.LEFT, short="Import"),
+    Action("catalogue", "Browse a host's catalogue…", open_catalogue, Menu.FILE, icon="storefront", beside="import"),
     Action("save", "Save", editing.save, Menu.FILE, "Ctrl+S", "floppy-disk", new_group=True, enabled=_tool),
     Action("open", "Open workspace…", workspaces.choose_workspace, Menu.FILE, "Ctrl+O", "folder-open",
            beside="workspace", new_group=True),
@@ -63,6 +73,8 @@ ACTIONS = (
     Action("secrets", "Secrets…", open_secrets, Menu.FILE, "Ctrl+Shift+K", "key", Side.LEFT),
     Action("values", "Workspace values…", edit_values, Menu.FILE, icon="currency-dollar-simple", toolbar=Side.LEFT,
            short="Values"),
+    Action("export", "Export…", open_export, Menu.FILE, "Ctrl+Shift+E", "export", Side.LEFT, new_group=True),
+    Action("publish", "Publish…", open_publish, Menu.FILE, "Ctrl+Shift+U", "cloud-arrow-up", Side.LEFT),
     Action("quit", "Quit", lambda studio: studio.main_window.close(), Menu.FILE, "Ctrl+Q", new_group=True),
 
     Action("undo", "Undo", editing.undo, Menu.EDIT, Key.Undo, "arrow-u-up-left",
@@ -76,6 +88,10 @@ ACTIONS = (
     Action("send", "Send", editing.send, Menu.TOOL, f"{SEND_KEYS}; Ctrl+Enter", "paper-plane-right", enabled=_tool),
     Action("cancel", "Cancel sending", editing.cancel, Menu.TOOL, "Esc",
            enabled=lambda studio: studio.document and studio.document.sending),
+    Action("save-check", "Save as check", save_send, Menu.TOOL, "Ctrl+Shift+H", new_group=True,
+           enabled=lambda studio: answered_send(studio.document)),
+    Action("checks", "Checks…", open_checks, Menu.TOOL, "Ctrl+Shift+L", "list-checks", Side.LEFT),
+    Action("run-checks", "Run all checks", partial(open_checks, run=True), Menu.TOOL, "Ctrl+Shift+R"),
     Action("rename", "Rename", editing.rename, Menu.TOOL, "F2", "pencil-simple", beside="tool", new_group=True,
            enabled=_tool),
     Action("duplicate", "Duplicate", editing.duplicate, Menu.TOOL, "Ctrl+D", "copy", beside="tool", enabled=_tool),

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from studio.local.entry import Entry
 from studio.local.errors import LocalError
 from studio.local.history import Call, Details
+from studio.ui.checks.saving import save_call
 from studio.ui.document import Document
 from studio.ui.theme import Tone
 
@@ -46,6 +47,11 @@ def run_again(studio: "Studio", call: Call, details: Details) -> None:
     _load_arguments(studio, call, details).send()
 
 
+async def save_as_check(studio: "Studio", call: Call, details: Details) -> None:
+    if details.reply and details.arguments is not None:
+        await save_call(studio, entry_of(studio, call).key, details.arguments, details.reply)
+
+
 def _load_arguments(studio: "Studio", call: Call, details: Details) -> Document:
     """An input that is a credential was not recorded, and keeps what the form holds."""
     studio.select(entry_of(studio, call).key)
@@ -63,5 +69,11 @@ def _load_arguments(studio: "Studio", call: Call, details: Details) -> Document:
 CALL_ACTIONS = (
     CallAction("Open", open_call, "arrow-square-up"),
     CallAction("Run again", run_again, "arrow-clockwise", lambda details: details.arguments is not None),
+    CallAction(
+        "Save as check",
+        save_as_check,
+        "list-checks",
+        lambda details: bool(details.reply and details.arguments is not None),
+    ),
 )
 """The first is what Enter and a double click do."""

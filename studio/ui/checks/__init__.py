@@ -1,0 +1,1 @@
+"""Saved checks, and the flags on tools whose API has changed."""

@@ -1,0 +1,251 @@
+"""The Checks dialog: run the saved checks, see what has changed, and update or delete one."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
+from PySide6.QtWidgets import QCheckBox, QProgressBar, QStackedWidget, QWidget
+
+from studio.local.check_runs import Job, Status, Verdict, reason_to_skip, run_checks
+from studio.local.checks import delete_check, save_check, suites
+from studio.local.errors import LocalError
+from studio.ui.checks.details import CheckDetails
+from studio.ui.checks.saving import keep
+from studio.ui.checks.table import LOOKS, CheckTable, title_of
+from studio.ui.tasks import spawn
+from studio.ui.theme import GAP, MARGIN, Tone
+from studio.ui.widgets.buttons import Button, IconButton, Run
+from studio.ui.widgets.dialog import Dialog, answer
+from studio.ui.widgets.labels import ElidedLabel
+from studio.ui.widgets.layout import STRETCH, column, row
+from studio.ui.widgets.notices import Banner, EmptyState
+
+if TYPE_CHECKING:
+    from studio.ui.studio import Studio
+
+Work = Callable[[Job], Awaitable[None]]
+
+_ABOUT = "Each check sends a saved call again, and fails if its result has lost a field or a field has another type."
+
+
+async def open_checks(studio: "Studio", *, run: bool = False) -> None:
+    await studio.session.save_all()
+    dialog = ChecksDialog(studio)
+    await dialog.load()
+    if run:
+        dialog.run_all()
+    await answer(dialog)
+
+
+class ChecksDialog(Dialog):
+    def __init__(self, studio: "Studio") -> None:
+        self._studio, self._session = studio, studio.session
+        self._verdicts: dict[tuple[str, str], Verdict] = {}
+        self._running: asyncio.Task[None] | None = None
+        self.table = CheckTable()
+        self._run_one = Button("Run", self._on_current(self._ask_and_run), icon="play")
+        self._open = Button("Open tool", self._open_tool)
+        self._update = Button("Update", self._on_current(self._accept_reply))
+        self._update.setToolTip("Expect from now on what the API answered in this run.")
+        self._delete = IconButton("trash", "Delete the check", self._on_current(self._remove))
+        self._details = CheckDetails(self._run_one, self._open, self._update, STRETCH, self._delete)
+        self._details.setFixedWidth(360)
+        self._progress = QProgressBar(textVisible=False)
+        self._progress.setAccessibleName("Checks done")
+        filled = QWidget()
+        filled.setLayout(row(column(self.table, self._progress, gap=0), self._details, gap=MARGIN))
+        self._pages = QStackedWidget()
+        how = "Press Send and then Save as check, or choose an agent's call in Activity and save that."
+        self._pages.addWidget(EmptyState("list-checks", "No checks yet", how))
+        self._pages.addWidget(filled)
+        self._faults, self._news = Banner(), Banner(closable=True)
+        super().__init__(
+            studio, "Checks", _ABOUT, self._faults, self._pages, self._news, action="Run all", cancel="Close"
+        )
+        self.body.setStretchFactor(self._pages, 1)
+        self._writes = QCheckBox("Include tools that are not read-only")
+        self._writes.setToolTip("Their checks send real requests, which may create, change or delete things.")
+        self.summary = ElidedLabel(tone=Tone.MUTED)
+        self.buttons.insertWidget(0, self.summary, 100)
+        self.buttons.insertWidget(2, self._writes)
+        self.buttons.insertSpacing(3, GAP)
+        self.action.setMinimumWidth(92)
+        self.table.currentItemChanged.connect(self._show_current)
+        self.finished.connect(self._stop)
+        self.resize(940, 560)
+
+    async def load(self) -> None:
+        jobs, faults = await asyncio.to_thread(self._read)
+        self.table.fill([replace(job, credentials=self._form(job)) for job in jobs])
+        for job in self.table.jobs:
+            self.table.mark(job, self._verdicts.get(_key(job)))
+        self._pages.setCurrentIndex(bool(jobs))
+        self._writes.setVisible(any(job.entry.tool and not job.entry.tool.hints.read_only for job in jobs))
+        if faults:
+            self._faults.say("\n".join(faults[:3]), Tone.DANGER)
+        self._show_state()
+        self.table.setFocus()
+
+    def accept(self) -> None:
+        """The main button runs or stops the checks, and leaves the dialog open."""
+        if self._running:
+            self._stop()
+        else:
+            self.run_all()
+
+    def run_all(self) -> None:
+        self._verdicts.clear()
+        jobs = []
+        for job in self.table.jobs:
+            if reason := reason_to_skip(job, writes=self._writes.isChecked()):
+                self._note(job, Verdict(Status.SKIPPED, (reason,)))
+            else:
+                jobs.append(job)
+        self._writes.setChecked(False)  # The yes is for one run.
+        self._start(jobs)
+
+    def _read(self) -> tuple[list[Job], list[str]]:
+        found = suites(self._session.bench)
+        faults = [
+            f"{suite.file.path.name}: {suite.file.fault or 'its tool is gone, so its checks do not run.'}"
+            for suite in found
+            if suite.file.fault or not suite.entry
+        ]
+        jobs = [Job(suite.entry, check) for suite in found if suite.entry for check in suite.file.checks]
+        # Sorting compiles each tool, here and not on the window's thread.
+        return sorted(jobs, key=lambda job: (job.entry.tool is None, title_of(job).casefold())), faults
+
+    def _form(self, job: Job) -> dict[str, object]:
+        document = self._session.opened(job.entry.key)
+        return dict(document.arguments) if document else {}
+
+    def _start(self, jobs: list[Job]) -> None:
+        self._news.hide()
+        self._progress.setRange(0, len(jobs))
+        self._progress.setValue(0)
+        for job in jobs:
+            self._verdicts.pop(_key(job), None)
+            self.table.mark(job, None, waiting=True)
+        self._running = spawn(self, self._run(jobs))
+        self._show_state()
+
+    async def _run(self, jobs: list[Job]) -> None:
+        loop, run = asyncio.get_running_loop(), asyncio.current_task()
+
+        def arrive(job: Job, verdict: Verdict) -> None:
+            if self._running is run:
+                self._progress.setValue(self._progress.value() + 1)
+                self._note(job, verdict)
+
+        def report(job: Job, verdict: Verdict) -> None:
+            loop.call_soon_threadsafe(arrive, job, verdict)
+
+        await self._session.engine.run(run_checks(self._session.bench, self._session.pipeline, jobs, report))
+        self._running = None
+        if failed := [job for job in jobs if self._verdicts[_key(job)].status in (Status.FAILED, Status.ERROR)]:
+            self.table.choose(failed[0])
+        self._show_state()
+        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, self.summary.text()))
+
+    def _stop(self) -> None:
+        if self._running:
+            self._running.cancel()
+            self._running = None
+            for job in self.table.jobs:
+                self.table.mark(job, self._verdicts.get(_key(job)))
+            self._show_state()
+
+    def _note(self, job: Job, verdict: Verdict) -> None:
+        self._verdicts[_key(job)] = verdict
+        self.table.mark(job, verdict)
+        self._show_state()
+
+    def _show_state(self) -> None:
+        counts = Counter(verdict.status for verdict in self._verdicts.values())
+        counts_text = ", ".join(f"{counts[status]} {LOOKS[status][0].lower()}" for status in Status if counts[status])
+        done = f"{self._progress.value()} of {self._progress.maximum()} done"
+        self.summary.setText(done if self._running else counts_text)
+        if not self._running:
+            self._progress.setRange(0, 1)
+            self._progress.reset()
+        self.action.setText("Cancel" if self._running else "Run all")
+        self.action.setEnabled(bool(self.table.jobs))
+        self._show_current()
+
+    def _show_current(self) -> None:
+        if job := self.table.current:
+            verdict, idle = self._verdicts.get(_key(job)), self._running is None
+            self._details.show_check(job, verdict)
+            differs = verdict and verdict.lines and verdict.outcome and verdict.outcome.reply
+            self._update.setEnabled(bool(idle and differs))
+            self._run_one.setEnabled(idle)
+            self._delete.setEnabled(idle)
+
+    def _on_current(self, work: Work) -> Run:
+        return lambda: (job := self.table.current) and self._attempt(work, job)
+
+    def _attempt(self, work: Work, job: Job) -> None:
+        async def attempt() -> None:
+            try:
+                await work(job)
+            except LocalError as error:
+                self._news.say(str(error), Tone.DANGER)
+
+        spawn(self, attempt())
+
+    async def _ask_and_run(self, job: Job) -> None:
+        if job.entry.tool and not job.entry.tool.hints.read_only:
+            text = (
+                "The tool is not read-only. Its check sends a real request, which may create, change or delete things."
+            )
+            question = Dialog(self, f"Run “{title_of(job)}”?", text, action="Send it", kind="danger")
+            question.action.setDefault(False)
+            if not await answer(question):
+                return
+        self.table.setFocus()
+        self._start([job])
+
+    async def _accept_reply(self, job: Job) -> None:
+        outcome = self._verdicts[_key(job)].outcome
+        assert outcome and outcome.reply
+        given = job.check.arguments | dict.fromkeys(job.check.credentials)
+        await keep(self._session, job.entry, given, outcome.reply, job.check.name)
+        await self._changed(job, "now expects what the API answered")
+
+    async def _remove(self, job: Job) -> None:
+        await asyncio.to_thread(delete_check, self._session.bench, job.entry, job.check.name)
+        await self._changed(job, "was deleted")
+
+    async def _put_back(self, job: Job) -> None:
+        self._stop()
+        self._news.hide()
+        await asyncio.to_thread(save_check, self._session.bench, job.entry, job.check, job.check.name)
+        await self.load()
+
+    async def _changed(self, job: Job, news: str) -> None:
+        self._stop()
+        self._verdicts.pop(_key(job), None)
+        await self.load()
+        self._news.say(
+            f"“{job.check.name}” {news}.", Tone.MUTED, [("Undo", partial(self._attempt, self._put_back, job))]
+        )
+
+    def _open_tool(self) -> None:
+        """With the check's arguments, and the reply of this run."""
+        if job := self.table.current:
+            verdict = self._verdicts.get(_key(job))
+            self._studio.select(job.entry.key)
+            if document := self._studio.document:
+                private = {name: job.credentials[name] for name in job.check.credentials if name in job.credentials}
+                document.set_arguments(job.check.arguments | private, job)
+                if verdict and verdict.outcome and verdict.outcome.reply:
+                    document.set_reply(verdict.outcome.reply)
+            self.reject()
+
+
+def _key(job: Job) -> tuple[str, str]:
+    return job.entry.key, job.check.name
