@@ -13,6 +13,7 @@ from studio.ui.activity.pane import ActivityPane, activity_of
 from studio.ui.approval.approver import WindowApprover
 from studio.ui.checks.dialog import open_checks
 from studio.ui.checks.flags import FlagWatch
+from studio.ui.checks.notice import mend_paths, mendable
 from studio.ui.checks.saving import answered_send, offer_saving, save_send
 from studio.ui.connect.opening import open_connect
 from studio.ui.exporting.opening import open_export
@@ -90,8 +91,9 @@ ACTIONS = (
            enabled=lambda studio: studio.document and studio.document.sending),
     Action("save-check", "Save as check", save_send, Menu.TOOL, "Ctrl+Shift+H", new_group=True,
            enabled=lambda studio: answered_send(studio.document)),
-    Action("checks", "Checks…", open_checks, Menu.TOOL, "Ctrl+Shift+L", "list-checks", Side.LEFT),
+    Action("checks", "Checks…", open_checks, Menu.TOOL, "Ctrl+Shift+L", "checks", Side.LEFT),
     Action("run-checks", "Run all checks", partial(open_checks, run=True), Menu.TOOL, "Ctrl+Shift+R"),
+    Action("mend", "Mend moved paths", mend_paths, Menu.TOOL, "Ctrl+Shift+M", enabled=mendable),
     Action("rename", "Rename", editing.rename, Menu.TOOL, "F2", "pencil-simple", beside="tool", new_group=True,
            enabled=_tool),
     Action("duplicate", "Duplicate", editing.duplicate, Menu.TOOL, "Ctrl+D", "copy", beside="tool", enabled=_tool),

@@ -72,7 +72,7 @@ CALL_ACTIONS = (
     CallAction(
         "Save as check",
         save_as_check,
-        "list-checks",
+        "checks",
         lambda details: bool(details.reply and details.arguments is not None),
     ),
 )

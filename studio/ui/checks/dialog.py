@@ -60,7 +60,7 @@ class ChecksDialog(Dialog):
         filled.setLayout(row(column(self.table, self._progress, gap=0), self._details, gap=MARGIN))
         self._pages = QStackedWidget()
         how = "Press Send and then Save as check, or choose an agent's call in Activity and save that."
-        self._pages.addWidget(EmptyState("list-checks", "No checks yet", how))
+        self._pages.addWidget(EmptyState("checks", "No checks yet", how))
         self._pages.addWidget(filled)
         self._faults, self._news = Banner(), Banner(closable=True)
         super().__init__(

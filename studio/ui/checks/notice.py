@@ -21,11 +21,23 @@ STEP = "Mend path"
 _SHOWN = 2
 
 
+def mendable(studio: "Studio") -> "DriftNotice | None":
+    """The open tool's notice, if it offers a repair."""
+    notice = studio.page.findChild(DriftNotice) if studio.page else None
+    return notice if notice and notice.repairs else None
+
+
+async def mend_paths(studio: "Studio") -> None:
+    if notice := mendable(studio):
+        await notice.mend()
+
+
 class DriftNotice(Banner):
     def __init__(self, studio: "Studio", document: Document, watch: "FlagWatch") -> None:
         super().__init__(closable=True)
         self._studio, self._document, self._watch = studio, document, watch
         self._flags: list[Flag] = []
+        self.repairs = 0
         self.label.setMinimumWidth(120)  # A long path must not widen the pane.
         watch.changed.connect(self._show)
         document.changed.connect(self._show)
@@ -39,20 +51,21 @@ class DriftNotice(Banner):
         if flags == self._flags:
             return
         self._flags = flags
+        self.repairs = sum(bool(flag.change.repair and document.definition.output_fields) for flag in flags)
+        self._studio.menus.refresh()
         if not flags:
             self.hide()
             return
         lines = ["The API's reply has changed.", *(flag.text for flag in flags[:_SHOWN])]
         if len(flags) > _SHOWN:
             lines.append(f"And {len(flags) - _SHOWN} more: {', '.join(flag.field for flag in flags[_SHOWN:])}.")
-        repairs = sum(flag.change.repair is not None for flag in flags) if document.definition.output_fields else 0
-        if not repairs and document.definition.output_fields:
+        if not self.repairs and document.definition.output_fields:
             lines.append("Press Send, then click the value in the reply.")
-        mend = ("Mend" if len(flags) == 1 else f"Mend {repairs}", lambda: spawn(document, self._mend()))
-        self.say("\n".join(lines), Tone.WARNING, [mend] if repairs else [], "flag-fill")
+        mend = ("Mend" if len(flags) == 1 else f"Mend {self.repairs}", lambda: spawn(document, self.mend()))
+        self.say("\n".join(lines), Tone.WARNING, [mend] if self.repairs else [], "flag-fill")
         self.setToolTip(plain_tip("\n".join(flag.text for flag in flags)))
 
-    async def _mend(self) -> None:
+    async def mend(self) -> None:
         document = self._document
         document.settling.emit()
         if (tool := document.tool) is None:
@@ -99,5 +112,4 @@ class DriftNotice(Banner):
         session = self._document.session
         if tool := self._document.tool:
             await asyncio.to_thread(session.machine.drift.dismiss, session.workspace.root, tool)
-        self._flags = []
         self._watch.read()

@@ -31,7 +31,7 @@ def offer_saving(studio: "Studio") -> None:
     """Put a button beside the status of each Send."""
 
     def attach(page: ToolPage) -> None:
-        button = Button("Save as check", lambda: studio.run(save_send(studio)), kind="quiet", icon="list-checks")
+        button = Button("Save as check", lambda: studio.run(save_send(studio)), kind="quiet", icon="checks")
         button.setToolTip("Keep this call, to test later that the API still answers it this way.")
         cast(QBoxLayout, page.reply.status.layout()).addWidget(button)
         button.hide()
