@@ -1,0 +1,53 @@
+"""Asks where an export goes, writes it there, and says how that went."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QStandardPaths, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from studio.exchange.exporting.errors import Occupied
+from studio.exchange.exporting.table import Order, Report
+from studio.local.errors import LocalError
+from studio.tools.slugs import slug
+from studio.ui.theme import Tone
+from studio.ui.widgets.dialog import Dialog, answer
+from studio.ui.widgets.notices import Banner
+
+
+def usual_folder() -> Path:
+    downloads = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DownloadLocation))
+    return downloads if downloads.is_dir() else Path.home()
+
+
+async def save(page: QWidget, news: Banner, export: Callable[[Order], Report], order: Order, suffix: str) -> list[str]:
+    """`order.path` is the folder to offer; with no suffix, the export is a folder. Returns the warnings to show."""
+    title = "Save the export" if suffix else "Name the export's folder"
+    picker = QFileDialog(page, title, str(order.path / f"{slug(order.title)}{suffix or '_container'}"))
+    picker.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    picker.setOption(QFileDialog.Option.DontConfirmOverwrite)
+    picker.setDefaultSuffix(suffix)
+    if not await answer(picker):
+        return []
+    order = replace(order, path=Path(picker.selectedFiles()[0]))
+    news.say("Writing…", Tone.MUTED)
+    try:
+        try:
+            report = await asyncio.to_thread(export, order)
+        except Occupied as error:
+            news.hide()
+            question = Dialog(page, "Replace it?", str(error), action="Replace", kind="danger")
+            question.action.setDefault(False)
+            if not await answer(question):
+                return []
+            report = await asyncio.to_thread(export, replace(order, replace=True))
+    except LocalError as error:
+        news.say(str(error), Tone.DANGER)
+        return []
+    folder = QUrl.fromLocalFile(report.path.parent if suffix else report.path)
+    show = ("Show folder", lambda: QDesktopServices.openUrl(folder))
+    news.say(f"Saved as {report.path.name}. {report.next_step}", Tone.SUCCESS, [show])
+    return report.warnings

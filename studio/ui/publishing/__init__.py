@@ -1,0 +1,1 @@
+"""Publishing to a host, and its catalogue."""

@@ -1,0 +1,61 @@
+"""Shows beside each tool whether its published version is current."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from studio.ui.tasks import spawn
+from studio.ui.theme import Colour
+from studio.ui.tool_list.model import Mark
+
+if TYPE_CHECKING:
+    from studio.exchange.publishing.client import HostClient
+    from studio.exchange.publishing.messages import Published
+    from studio.ui.studio import Studio
+
+
+class PublishedMarks(QObject):
+    """It goes by what the host last said to this workspace, so that opening one asks neither host nor keyring."""
+
+    def __init__(self, studio: "Studio") -> None:
+        super().__init__(studio)
+        self.passing: HostClient | None = None
+        """Signed in for this run, where there is no keyring."""
+        self._marks, self._workspace = studio.tools.marks, studio.session.workspace
+        self._settings, self._setting = studio.session.machine.settings, f"published from {self._workspace.root}"
+        self._host, self._tools = self._settings.get(self._setting, ["", []])
+        self._work = spawn(self, self._refresh())
+        studio.session.changed.connect(self._start)
+
+    @property
+    def host(self) -> str:
+        """The one that this workspace last dealt with; empty if none."""
+        return str(self._host)
+
+    def remember(self, host: str, tools: Sequence["Published"]) -> None:
+        self._host, self._tools = host, [tool.model_dump(mode="json") for tool in tools]
+        self._settings.set(self._setting, [self._host, self._tools])
+        self._start()
+
+    def _start(self) -> None:
+        self._work.cancel()
+        self._work = spawn(self, self._refresh())
+
+    async def _refresh(self) -> None:
+        self._marks.set("published", await asyncio.to_thread(self._compare) if self._tools else {})
+
+    def _compare(self) -> dict[str, Mark]:
+        from studio.exchange.publishing.messages import Published
+        from studio.exchange.publishing.plan import State, standings
+
+        marks = {}
+        for each in standings(self._workspace, [Published.model_validate(tool) for tool in self._tools]):
+            if each.published and each.state is State.CURRENT:
+                text = f"Published on {self._host}: version {each.published.version} is current."
+                marks[each.entry.key] = Mark("cloud-check", Colour.SUCCESS, text)
+            elif each.published:
+                text = f"Changed since version {each.published.version} was published on {self._host}."
+                marks[each.entry.key] = Mark("cloud-arrow-up", Colour.WARNING, text)
+        return marks

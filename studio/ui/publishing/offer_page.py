@@ -1,0 +1,115 @@
+"""One public tool, and the way to add it to the workspace."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtWidgets import QCheckBox, QLayout, QSizePolicy, QWidget
+
+from studio.exchange.publishing.adding import add_to_workspace
+from studio.exchange.publishing.client import HostClient
+from studio.exchange.publishing.errors import Unfit
+from studio.exchange.publishing.messages import Details, Member
+from studio.exchange.publishing.origins import origins_of
+from studio.local.entry import Entry
+from studio.local.errors import LocalError
+from studio.local.workbench import Workbench
+from studio.tools.files import read_definition
+from studio.tools.problems import DefinitionError
+from studio.tools.tool import Tool, compile_tool
+from studio.ui import theme
+from studio.ui.tasks import spawn
+from studio.ui.theme import TIGHT, Tone
+from studio.ui.widgets.browser import PAGE_MARGIN
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.code import CodeEdit
+from studio.ui.widgets.labels import ElidedLabel, Label
+from studio.ui.widgets.layout import STRETCH, column, row
+from studio.ui.widgets.notices import Banner
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    details: Details
+    tool: Tool
+    """Compiled here, so that where it sends is not taken on the host's word."""
+    held: list[str]
+    """The secrets that it names and the user has."""
+
+
+def read_offer(bench: Workbench, client: HostClient, tool_id: int) -> Offer:
+    """Blocks, and raises PublishError."""
+    details = client.details(tool_id)
+    try:
+        tool = compile_tool(read_definition(details.source.file), details.source.values)
+    except DefinitionError as error:
+        raise Unfit(str(error)) from error
+    return Offer(details, tool, [name for name in tool.secrets if bench.secrets.has(name)])
+
+
+class OfferPage(QWidget):
+    def __init__(self, bench: Workbench, offer: Offer, on_added: Callable[[Entry], object]) -> None:
+        super().__init__()
+        self._bench, self._offer, self._on_added = bench, offer, on_added
+        details, tool = offer.details, offer.tool
+        title = ElidedLabel(tool.definition.name, font=theme.title_font())
+        byline = f"By {details.author} · version {details.version} · {details.updated:%d %B %Y}"
+        self._add = Button("Add to workspace", lambda: spawn(self, self._take()), kind="primary", icon="plus")
+        names = column(title, ElidedLabel(byline, Tone.MUTED, font=theme.small_font()), gap=2)
+        self._news, reach = Banner(), Banner()
+        reach.say(_reach(tool), Tone.WARNING if tool.template.transfer.insecure else Tone.MUTED, icon="globe-simple")
+        self._share = QCheckBox(f"Let it use my {', '.join(f'${name}' for name in offer.held)}")
+        command = CodeEdit("Command", read_only=True)
+        command.set_text(
+            "\n".join([tool.definition.curl, *(f"# ${k} = {v}" for k, v in details.source.values.items())])
+        )
+        command.setMinimumHeight(96)
+        members = row(
+            _members("Inputs", details.inputs, "None"), _members("Outputs", details.outputs, "The whole reply")
+        )
+        head = row(names, self._add, gap=12, grow=names)
+        description = _prose(tool.definition.description)
+        parts = (head, self._news, description, reach, self._share, members, command)
+        self.setLayout(column(*parts, gap=12, margins=(PAGE_MARGIN, PAGE_MARGIN, PAGE_MARGIN, 0), grow=command))
+        description.setVisible(bool(description.text()))
+        self._share.setVisible(bool(offer.held))
+
+    async def _take(self) -> None:
+        self._add.setEnabled(False)
+        source, share = self._offer.details.source, self._share.isChecked()
+        try:
+            entry = await asyncio.to_thread(add_to_workspace, self._bench, source, share)
+        except (DefinitionError, LocalError) as error:
+            self._news.say(str(error), Tone.DANGER)
+            self._add.setEnabled(True)
+            return
+        self._on_added(entry)
+        self._share.setEnabled(False)
+        unset = [f"${name}" for name in (entry.tool.secrets if entry.tool else ()) if not self._bench.secrets.has(name)]
+        self._news.say(
+            "It is in your workspace." + f" Send will ask for {', '.join(unset)}." * bool(unset), Tone.SUCCESS
+        )
+
+
+def _reach(tool: Tool) -> str:
+    where = " and ".join(origins_of(tool, {})[:5]) or tool.command.url
+    keys = f" It needs {', '.join(f'${name}' for name in tool.secrets)}." if tool.secrets else ""
+    unchecked = " It does not check that site's certificate." if tool.template.transfer.insecure else ""
+    return f"It sends {tool.command.method.upper()} requests to {where}.{keys}{unchecked}"
+
+
+def _prose(text: str, tone: Tone = Tone.PLAIN) -> Label:
+    """A long word is cut off, and does not push the page's buttons out of sight."""
+    label = Label(text, tone, wrap=True)
+    policy = label.sizePolicy()
+    policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+    label.setSizePolicy(policy)
+    return label
+
+
+def _members(title: str, members: Sequence[Member], empty: str) -> QLayout:
+    lines = [
+        f"{each.name}{'*' * each.required}  ({each.kind}){f': {each.about}' * bool(each.about)}" for each in members
+    ]
+    heading = Label(title, font=theme.strong_font())
+    return column(heading, _prose("\n".join(lines) or empty, Tone.MUTED), STRETCH, gap=TIGHT)

@@ -1,0 +1,156 @@
+"""Chooses what goes up, and for whom."""
+
+import asyncio
+from collections.abc import Sequence
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QFrame, QRadioButton, QWidget
+
+from studio.exchange.publishing.plan import Standing, State, Step, plan
+from studio.local.errors import LocalError
+from studio.ui import theme
+from studio.ui.publishing.changes import Changes
+from studio.ui.publishing.hosted import Hosted
+from studio.ui.reply.amounts import counted
+from studio.ui.tasks import spawn
+from studio.ui.theme import GAP, MARGIN, Colour, Tone
+from studio.ui.widgets.browser import PAGE_MARGIN, Item
+from studio.ui.widgets.buttons import Button, Run
+from studio.ui.widgets.checklist import Checklist
+from studio.ui.widgets.labels import ElidedLabel, Label, plain_tip
+from studio.ui.widgets.layout import Rule, column, row
+from studio.ui.widgets.notices import Banner
+
+_COLOURS = {State.NEW: Colour.MUTED, State.CHANGED: Colour.WARNING, State.CURRENT: Colour.SUCCESS}
+_PRIVATE = "Only your account can see and call them."
+_PUBLIC = "Anyone can find, read and call them, each with keys of their own."
+
+
+class ReviewPage(QWidget):
+    publish_wanted = Signal(object)
+    """With the steps that were shown."""
+    unpublish_wanted = Signal(object)
+    sign_out_wanted = Signal()
+
+    def __init__(self, ticked: set[str], close: Run) -> None:
+        super().__init__()
+        self._ticked = ticked
+        self._standings: dict[str, Standing] = {}
+        self._steps: list[Step] = []
+        self._work: asyncio.Task[None] | None = None
+        self._audience_chosen = False
+        self.tools = Checklist("Tools to publish")
+        self._changes = Changes()
+        self.news = Banner()
+        self._private, self._public = QRadioButton("Private", checked=True), QRadioButton("Public")
+        self._audience = Label(tone=Tone.MUTED, wrap=True)
+        self._secrets = QCheckBox("Send the secrets that they need; the host keeps them encrypted")
+        self._status = Label(font=theme.small_font(), wrap=True)
+        self._action = Button("Publish", lambda: self.publish_wanted.emit(self._steps), kind="primary")
+        audience = row(self._private, self._public, self._audience, gap=MARGIN, grow=self._audience)
+        sides = (PAGE_MARGIN, 12, PAGE_MARGIN, 12)
+        foot = row(self._status, Button("Close", close), self._action, margins=sides, grow=self._status)
+        choices = column(audience, self._secrets, self.news, gap=10, margins=sides)
+        main = column(self._changes, choices, Rule(), foot, gap=0, grow=self._changes)
+        self.setLayout(row(self._build_side(), main, gap=0, grow=main))
+        self.tools.ticked.connect(self._note_ticks)
+        self.tools.chosen.connect(self._start)
+        self._public.toggled.connect(self._start)
+        self._secrets.toggled.connect(self._start)
+        self._changes.unpublish_wanted.connect(self.unpublish_wanted)
+        for button in (self._private, self._public):
+            button.clicked.connect(self._note_audience)
+
+    def show_account(self, hosted: Hosted) -> None:
+        self._hosted = hosted
+        self._standings = {each.entry.key: each for each in hosted.standings}
+        here = {each.published.id for each in hosted.standings if each.published}
+        self._only_there = {f"#{tool.id}": tool for tool in hosted.tools if tool.id not in here}
+        items = [_item(each) for each in hosted.standings]
+        items += [Item(key, tool.title, "cloud", "only on the host") for key, tool in self._only_there.items()]
+        broken = {key for key, each in self._standings.items() if not each.entry.tool}
+        self._name.setText(hosted.account.name)
+        self._address.setText(hosted.client.url.removeprefix("https://"))
+        self._address.setToolTip(plain_tip(hosted.client.url))
+        self._changes.forget()
+        self.tools.fill(items, self._ticked, broken | self._only_there.keys())
+        self.tools.setFocus()
+        self._note_ticks()
+
+    def _build_side(self) -> QFrame:
+        self._name = ElidedLabel(font=theme.strong_font())
+        self._address = ElidedLabel(tone=Tone.MUTED, font=theme.small_font())
+        who = column(self._name, self._address, gap=0)
+        account = row(who, Button("Sign out", self.sign_out_wanted.emit, kind="link"), margins=(GAP, 2, 0, 0), grow=who)
+        heading = Label("Publish", font=theme.title_font())
+        heading.setContentsMargins(GAP, 0, 0, 0)
+        side = QFrame()
+        side.setObjectName("browserSide")
+        side.setFixedWidth(300)
+        side.setLayout(column(heading, self.tools, Rule(), account, margins=(10, PAGE_MARGIN, 10, 10), grow=self.tools))
+        return side
+
+    def _note_audience(self) -> None:
+        self._audience_chosen = True
+
+    def _note_ticks(self) -> None:
+        """Until the user chooses, tools that are all public stay so, and any other choice is private."""
+        self._ticked = set(self.tools.keys)
+        if not self._audience_chosen:
+            hosted = [self._standings[key].published for key in self._ticked]
+            public = bool(hosted) and all(tool and tool.public for tool in hosted)
+            (self._public if public else self._private).setChecked(True)
+        self._start()
+
+    def _start(self) -> None:
+        self._action.setEnabled(False)
+        if self._work:
+            self._work.cancel()
+        self._work = spawn(self, self._review())
+
+    async def _review(self) -> None:
+        public, ticked, current = self._public.isChecked(), self.tools.keys, self.tools.current
+        self._audience.setText(_PUBLIC if public else _PRIVATE)
+        self._secrets.setEnabled(not public)
+        self._action.setText(f"Publish {counted(len(ticked), 'tool')}" if ticked else "Publish")
+        wanted = [self._standings[key] for key in dict.fromkeys([*ticked, current]) if key in self._standings]
+        with_secrets = self._secrets.isChecked() and not public
+        try:
+            steps = await asyncio.to_thread(plan, self._hosted.bench, wanted, public=public, with_secrets=with_secrets)
+        except LocalError as error:
+            self._say(str(error), Tone.DANGER)
+            return
+        self._steps = steps[: len(ticked)]
+        self._sum_up(self._steps, public)
+        step = next((step for step in steps if step.standing.entry.key == current), None)
+        await self._changes.show_tool(self._hosted, step, self._only_there.get(current))
+
+    def _sum_up(self, steps: Sequence[Step], public: bool) -> None:
+        stopped = [step.standing for step in steps if step.faults]
+        turned = [
+            step.standing for step in steps if step.standing.published and step.standing.published.public != public
+        ]
+        self._action.setEnabled(bool(steps) and not stopped)
+        if stopped:
+            self._say(f"{_named(stopped)} cannot go up. Choose it in the list to see why.", Tone.DANGER)
+        elif turned:
+            self._say(f"{_named(turned)} will become {'public' if public else 'private'}.", Tone.WARNING)
+        else:
+            self._say("All of them go up, or none does." if len(steps) > 1 else "" if steps else "Tick a tool.")
+
+    def _say(self, text: str, tone: Tone = Tone.MUTED) -> None:
+        self._status.setText(text)
+        self._status.set_tone(tone)
+
+
+def _item(standing: Standing) -> Item:
+    entry = standing.entry
+    title = entry.definition.name if entry.definition else entry.key
+    if not entry.tool:
+        return Item(entry.key, title, "warning-circle", "has an error", Colour.DANGER)
+    return Item(entry.key, title, "", standing.state.value, _COLOURS[standing.state])
+
+
+def _named(standings: Sequence[Standing]) -> str:
+    more = f" and {len(standings) - 1:,} more" if len(standings) > 1 else ""
+    return f"“{_item(standings[0]).title[:60]}”{more}"

@@ -1,0 +1,96 @@
+"""A list whose items are ticked."""
+
+from collections.abc import Collection, Sequence
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+
+from studio.ui import theme
+from studio.ui.theme import TIGHT, Tone
+from studio.ui.widgets.browser import Item
+from studio.ui.widgets.labels import Label, plain_tip
+from studio.ui.widgets.layout import STRETCH, column, row
+
+_KEY = Qt.ItemDataRole.UserRole
+_TICKED, _CLEAR = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+
+
+class Checklist(QWidget):
+    """Space ticks the current item. An item that cannot be ticked shows its icon in the place of a box."""
+
+    ticked = Signal()
+    chosen = Signal()
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.view = QTreeWidget(columnCount=2, headerHidden=True, rootIsDecorated=False, uniformRowHeights=True)
+        self.view.setAccessibleName(name)
+        self.view.header().setStretchLastSection(False)
+        self.view.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.view.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        self._all = QCheckBox("All")
+        self._all.setAccessibleName(f"{name}: all")
+        self._count = Label(tone=Tone.MUTED, font=theme.small_font())
+        self._boxes: dict[str, QTreeWidgetItem] = {}
+        head = row(self._all, STRETCH, self._count, margins=(9, TIGHT, 9, 0))
+        self.setLayout(column(head, self.view, grow=self.view))
+        self.setFocusProxy(self.view)
+        self._all.clicked.connect(self._tick_all)
+        self.view.itemChanged.connect(self._note_tick)
+        self.view.currentItemChanged.connect(self._note_move)
+
+    @property
+    def keys(self) -> list[str]:
+        """Of those that are ticked."""
+        return [key for key, item in self._boxes.items() if item.checkState(0) == _TICKED]
+
+    @property
+    def current(self) -> str:
+        item = self.view.currentItem()
+        return str(item.data(0, _KEY)) if item else ""
+
+    def fill(self, items: Sequence[Item], ticked: Collection[str], locked: Collection[str] = ()) -> None:
+        """No signal is emitted."""
+        before = self.current
+        with QSignalBlocker(self.view):
+            self.view.clear()
+            rows = {item.key: self._add(item, item.key in ticked, item.key in locked) for item in items}
+            self._boxes = {key: shown for key, shown in rows.items() if key not in locked}
+            if first := next((key for key in (before, *self.keys, *rows) if key in rows), None):
+                self.view.setCurrentItem(rows[first])
+        self._show_count()
+
+    def _add(self, item: Item, ticked: bool, locked: bool) -> QTreeWidgetItem:
+        shown = QTreeWidgetItem(self.view, [item.title, item.note])
+        shown.setData(0, _KEY, item.key)
+        shown.setData(0, Qt.ItemDataRole.AccessibleTextRole, f"{item.title} {item.note}".strip())
+        shown.setToolTip(0, plain_tip(item.title))
+        shown.setFont(1, theme.small_font())
+        shown.setForeground(1, theme.colour(item.colour))
+        shown.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        if locked:
+            shown.setIcon(0, theme.icon(item.icon, item.colour))
+        else:
+            shown.setCheckState(0, _TICKED if ticked else _CLEAR)
+        return shown
+
+    def _tick_all(self) -> None:
+        state = _CLEAR if len(self.keys) == len(self._boxes) else _TICKED
+        with QSignalBlocker(self.view):
+            for item in self._boxes.values():
+                item.setCheckState(0, state)
+        self._note_tick()
+
+    def _note_tick(self) -> None:
+        self._show_count()
+        self.ticked.emit()
+
+    def _note_move(self, item: QTreeWidgetItem | None) -> None:
+        if item and self.view.currentColumn():
+            self.view.setCurrentItem(item, 0)  # Space acts on the current cell, and the box is in the first.
+        self.chosen.emit()
+
+    def _show_count(self) -> None:
+        count, total = len(self.keys), len(self._boxes)
+        self._count.setText(f"{count:,} of {total:,}")
+        self._all.setCheckState(_CLEAR if not count else _TICKED if count == total else Qt.CheckState.PartiallyChecked)
