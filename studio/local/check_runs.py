@@ -15,7 +15,7 @@ from studio.local.check_files import Check, Expected
 from studio.local.entry import Entry
 from studio.local.errors import LocalError
 from studio.local.secret_store import PREFIX, from_environment
-from studio.local.surveys import Question, Survey, changed_type, survey
+from studio.local.surveys import Survey, changed_type, survey
 from studio.local.trails import Change
 from studio.output.cutting import cut_text
 from studio.output.filters import FilterError
@@ -119,14 +119,10 @@ async def _run(bench: "Workbench", pipeline: Pipeline, job: Job) -> Verdict:
 async def _compare(bench: "Workbench", pipeline: Pipeline, tool: Tool, check: Check, reply: Reply) -> Verdict:
     root, drift = bench.workspace.root, bench.machine.drift
     expected = _expected(tool, check)
-    seen = await asyncio.to_thread(drift.question, root, tool)
-    # Real calls have shown values too, which the file leaves out.
-    earlier = {
-        key: replace(each.trace, digests=seen.earlier.get(key, Trace()).digests) for key, each in expected.items()
-    }
-    members = [plain_field((), parse_path(each.path)) for each in expected.values() if not each.field]
-    question = Question(earlier, seen.known, members)
-    found = await survey(tool, check.arguments, reply, question, pipeline.engine.workers)
+    earlier = {key: each.trace for key, each in expected.items()}
+    question = await asyncio.to_thread(drift.question, root, tool, earlier)
+    members = [plain_field(parse_path(each.path)) for each in expected.values() if not each.field]
+    found = await survey(tool, check.arguments, reply, replace(question, fields=members), pipeline.engine.workers)
     changes = _changes(earlier, found)
     unseen = [each.field or key for key, each in expected.items() if key not in found.found and key not in found.lost]
     if found.doubt and (found.lost & changes.keys() or (unseen and len(unseen) == len(expected))):
@@ -152,7 +148,7 @@ def _expected(tool: Tool, check: Check) -> dict[str, Expected]:
     """By the key of what the tool reads now. A field is known again by its path or, failing that, by its name."""
     fields = keyed(watched_fields(tool.shape))
     if not fields:
-        return {key_of(plain_field((), parse_path(each.path))): each for each in check.shape if not each.field}
+        return {key_of(plain_field(parse_path(each.path))): each for each in check.shape if not each.field}
     by_path = {each.path: each for each in check.shape if each.field}
     by_name = {each.field: each for each in check.shape}
     found = {}

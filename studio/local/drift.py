@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -118,10 +118,15 @@ class Drift:
             {tool: {key: Change.model_validate(each) for key, each in json.loads(text).items()} for tool, text in rows}
         )
 
-    def question(self, workspace: Path, tool: Tool) -> Question:
-        """What real calls have shown of the tool's replies."""
+    def question(self, workspace: Path, tool: Tool, expected: Mapping[str, Trace]) -> Question:
+        """What a saved check expects, with what real calls add to that: values, and the members that are not new."""
         self.flush()
-        return _memory(self._state.read(_RECALL, *_row(workspace, tool))).question()
+        memory = _memory(self._state.read(_RECALL, *_row(workspace, tool)))
+        trails = {key: memory.trails.get(key, Trail()) for key in expected}
+        earlier = {key: replace(expected[key], digests=(trails[key].trace or Trace()).digests) for key in expected}
+        # A call that missed a path without suspicion may have added its new place to the members.
+        spoilt = any(trail.misses and (trail.optional or not trail.trace) for trail in trails.values())
+        return Question(earlier, () if spoilt else set(memory.members))
 
     def confirm(self, workspace: Path, tool: Tool, changes: Mapping[str, tuple[Trace, Change]]) -> None:
         """Flag what a saved check has found, given with what it expected."""
@@ -129,7 +134,7 @@ class Drift:
             for key, (expected, change) in changes.items():
                 trail = memory.trails.setdefault(key, Trail())
                 if not trail.trace or (change.now and trail.trace.types == change.now):
-                    trail.trace = expected
+                    trail.trace, memory.members = expected, []
                 trail.suspect(change)
 
     def dismiss(self, workspace: Path, tool: Tool) -> None:

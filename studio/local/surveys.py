@@ -139,7 +139,7 @@ def _outline_fields(outline: list[Path]) -> list[Field]:
         for path in outline
         if len(path) - path.count(EVERY) <= _OUTLINE_DEPTH and all(map(is_plain_name, names_in(path)))
     ]
-    return [plain_field((), path) for path in plain[:_OUTLINE_PATHS]]
+    return [plain_field(path) for path in plain[:_OUTLINE_PATHS]]
 
 
 def _doubt(reply: Reply) -> str:

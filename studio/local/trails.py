@@ -71,7 +71,9 @@ class Trail(BaseModel):
         self.optional |= now.optional or bool(self.misses)
         types = {*before.types, *now.types, *(self.flag.now if self.flag and now.types else ())}
         digests = _latest([*before.digests, *now.digests])
-        self.trace = Trace(tuple(sorted(types)), now.beside, now.inside or before.inside, tuple(digests))
+        self.trace = Trace(
+            tuple(sorted(types)), now.beside or before.beside, now.inside or before.inside, tuple(digests)
+        )
         self.hits, self.misses = _latest([*self.hits, arguments]), []
         if now.types or not (self.flag and self.flag.now):
             self.flag = None

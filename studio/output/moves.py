@@ -29,7 +29,7 @@ def find_move(
     """`known`: the members that replies had before, by `Place.known_as`. `taken`: the paths of the other fields."""
     moves = []
     for general in place.outline():
-        for path in _through_lists(general, field.path):
+        for path in _through_lists(general, field.path, xml=place.xml):
             now = place.look(path) if path != field.path and path not in taken else False
             if isinstance(now, Trace) and (now.types or place.xml) and _fits(before, now):
                 moves.append(_weigh(field, before, path, now, is_new=_is_new(field, before, path, place, known)))
@@ -44,8 +44,11 @@ def _fits(before: Trace, now: Trace) -> bool:
     return not before.types or bool({*before.types} & {*now.types})
 
 
-def _through_lists(general: Path, old: Path) -> Iterator[Path]:
+def _through_lists(general: Path, old: Path, *, xml: bool) -> Iterator[Path]:
     """Crosses lists as the old path did, or by their first item, so that one value stays one and many stay many."""
+    if xml and len(names_in(general)) == len(names_in(old)):  # A list of one does not show as a list.
+        names = iter(names_in(general))
+        yield tuple(next(names) if isinstance(step, str) else step for step in old)
     crossings = [step for step in old if not isinstance(step, str)]
     lists, every = general.count(EVERY), crossings.count(EVERY)
     ways: list[list[Step]] = [[*crossings]] if lists == len(crossings) else []
@@ -76,7 +79,7 @@ def _weigh(field: Field, before: Trace, path: Path, now: Trace, *, is_new: bool 
     score = 4 * same_value + 3 * name + 3 * inside + 2 * beside + nearness + bool(is_new)
     if is_new is False:
         # It was there before, so it is the same thing only if the API used to say it twice.
-        return Move(path, False, score - 2 if same_value else 0)
+        return Move(path, False, score - 1.5 if same_value else 0)
     if field.from_headers and not name:
         return Move(path, False, 0)
     sure = (

@@ -7,7 +7,7 @@ from hashlib import blake2b
 from itertools import islice
 from typing import Any
 
-from studio.output.paths import EVERY, MISSING, Location, Path, Where, resolve, write_path
+from studio.output.paths import EVERY, MISSING, Path, Where, resolve, write_path
 from studio.output.pruning import Keep
 from studio.output.shape import Field, Shape
 from studio.output.values import compact, json_type
@@ -157,13 +157,13 @@ def keyed(fields: Iterable[Field], outer: str = "") -> dict[str, Field]:
     return found
 
 
-def plain_field(names: tuple[str, ...], path: Path | Location) -> Field:
+def plain_field(path: Path, names: tuple[str, ...] = ("",)) -> Field:
     return Field(names, write_path(path), path, False, (), None, None)
 
 
 def _schema_fields(keep: Keep, outer: tuple[str, ...]) -> tuple[Field, ...]:
     members = (keep.members or keep.items.members) if outer else keep.members
     return tuple(
-        replace(plain_field((*outer, name), (name,)), members=_schema_fields(member, (*outer, name)))
+        replace(plain_field((name,), (*outer, name)), members=_schema_fields(member, (*outer, name)))
         for name, member in islice(members.items(), NAMES if len(outer) < _SCHEMA_DEPTH else 0)
     )

@@ -125,6 +125,7 @@ class ChecksDialog(Dialog):
 
     def _start(self, jobs: list[Job]) -> None:
         self._news.hide()
+        self.table.setFocus()
         self._progress.setRange(0, len(jobs))
         self._progress.setValue(0)
         for job in jobs:
@@ -206,7 +207,6 @@ class ChecksDialog(Dialog):
             question.action.setDefault(False)
             if not await answer(question):
                 return
-        self.table.setFocus()
         self._start([job])
 
     async def _accept_reply(self, job: Job) -> None:
