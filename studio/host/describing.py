@@ -3,6 +3,7 @@
 from studio.calls.escaping import as_text
 from studio.exchange.publishing.messages import Card, Facts, Member
 from studio.exchange.publishing.origins import origins_of
+from studio.output.fields import OutputField
 from studio.tools.definition import Schema
 from studio.tools.schemas import types_of
 from studio.tools.tool import Tool
@@ -24,7 +25,7 @@ def facts_of(tool: Tool) -> Facts:
     required = listed.get("required", ())
     inputs = [_member(name, schema, name in required) for name, schema in listed["properties"].items()]
     outputs = [
-        Member(name=field.name, kind="primary" if field.primary else "", about=field.path or "The whole reply")
+        Member(name=field.name, kind="primary" if field.primary else "", about=_origin_in_reply(field))
         for field in tool.definition.output_fields
     ]
     kept = (tool.definition.output_schema or {}).get("properties", {})
@@ -42,6 +43,13 @@ def _address(tool: Tool) -> str:
     url = tool.template.url
     parts = [*([tool.template.origin] if tool.template.origin else url.site), *url.path]
     return "".join(part if isinstance(part, str) else f"{{{getattr(part, 'name', 'key')}}}" for part in parts)
+
+
+def _origin_in_reply(field: OutputField) -> str:
+    if field.source == "headers":
+        return f"From the header {field.path}"
+    members = f", each with {', '.join(each.name for each in field.fields)}" if field.fields else ""
+    return f"From {field.path or 'the whole reply'}{members}"
 
 
 def _member(name: str, schema: Schema, required: bool = False) -> Member:

@@ -32,8 +32,10 @@ class Holdings:
     """Of the account and of each author. While they stand, so does all of this."""
 
 
-def public_among(connection: Connection, tool_ids: Collection[int]) -> set[int]:
-    return set(connection.scalars(select(tools.c.id).where(tools.c.id.in_(tool_ids), tools.c.public)))
+def public_among(connection: Connection, tool_ids: Collection[int], asker: int) -> set[int]:
+    """Without the asking account's own."""
+    others = select(tools.c.id).where(tools.c.public, tools.c.account_id != asker)
+    return set(connection.scalars(others.where(tools.c.id.in_(tool_ids))))
 
 
 def read_holdings(

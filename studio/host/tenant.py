@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from weakref import WeakValueDictionary
 
@@ -75,24 +76,19 @@ class Tenant:
     def is_behind(self, current: dict[int, int]) -> bool:
         return any(current.get(account_id) != revision for account_id, revision in self.revisions.items())
 
-    async def catch_up(self, borrow: set[int] | None = None) -> None:
+    async def catch_up(self, borrow: Collection[int] = ()) -> None:
         """Load what has changed, if anything has, and those public tools besides."""
         async with self._loading:
-            new = (borrow or set()) - self._tools.keys()
+            new = set(borrow) - self._tools.keys()
             self._borrowed = dict.fromkeys([*self._borrowed, *new][-BORROWED:])
             if new or not self.revisions or self.is_behind(await self._shared.database.read(revisions, self.revisions)):
                 await self._load()
 
     async def _look_for(self, names: Subset) -> None:
-        ids = {found for name in names if (found := _number(name))}
-        public = (
-            await self._shared.database.read(public_among, sorted(ids)[: self._shared.quota.tools]) if ids else None
-        )
-        if public and len(public) > BORROWED_IN_URL:
-            await self.catch_up()
-            public = {each for each in public if str(each) not in self._own_names}
-            if len(public) > BORROWED_IN_URL:
-                raise HostError(f"One URL may select {BORROWED_IN_URL} tools of other accounts.", 400)
+        ids = set(filter(None, map(_number, names)))
+        public = await self._shared.database.read(public_among, ids, self.id) if ids else set[int]()
+        if len(public) > BORROWED_IN_URL:
+            raise HostError(f"One URL may select {BORROWED_IN_URL} tools of other accounts.", 400)
         await self.catch_up(public)
 
     async def _load(self) -> None:
@@ -110,7 +106,8 @@ class Tenant:
                 complete = complete and isinstance(error, HostError)
                 ids = [holding.id for holding in holdings.tools if holding.digest == digest]
                 log.warning("The tool %s cannot be compiled, and is not served (%s).", ids[0], type(error).__name__)
-        kept = {tool.holding.id: tool for tool in self._tools.values() if tool.holding in holdings.tools}
+        held = {holding.id: holding for holding in holdings.tools}
+        kept = {tool_id: tool for tool_id, tool in self._tools.items() if tool.holding == held.get(tool_id)}
         self._tools = {
             holding.id: kept.get(holding.id) or HostedTool.of(holding, compiled[holding.digest])
             for holding in holdings.tools

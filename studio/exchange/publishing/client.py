@@ -44,7 +44,8 @@ def host_url(text: str) -> str:
     """The origin of what the user typed or pasted. With no scheme it is https, or http on this machine."""
     try:
         origin = read_origin(origin_of(text))
-        return str(origin) if "://" in text or is_loopback(origin.host) else origin_of(f"https://{text.strip()}")
+        settled = re.match(r"\s*\w+://", text) or is_loopback(origin.host)
+        return str(origin) if settled else origin_of(f"https://{text.strip()}")
     except ValueError as error:
         raise Unfit(f"That is no host's address, such as https://tools.example.com: {error}.") from None
 

@@ -1,0 +1,48 @@
+# Two replicas over PostgreSQL, behind Caddy, which gets the TLS certificate. docs/hosting.md says what goes in .env.
+name: curlsmith
+
+services:
+  host:
+    build:
+      context: ../..
+      dockerfile: packaging/host/Dockerfile
+    environment:
+      CURLSMITH_HOST_DATABASE: postgresql://curlsmith@database/curlsmith
+      PGPASSWORD: ${DATABASE_PASSWORD:?Set it in .env}
+      CURLSMITH_ENCRYPTION_KEY: ${CURLSMITH_ENCRYPTION_KEY:?Set it in .env}
+    deploy:
+      replicas: 2
+    depends_on:
+      database:
+        condition: service_healthy
+    init: true
+    cap_drop: [ALL]
+    restart: unless-stopped
+
+  database:
+    image: postgres:17
+    environment:
+      POSTGRES_USER: curlsmith
+      POSTGRES_PASSWORD: ${DATABASE_PASSWORD:?Set it in .env}
+    healthcheck:
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, curlsmith]
+      interval: 2s
+      retries: 30
+    volumes:
+      - database:/var/lib/postgresql/data
+    restart: unless-stopped
+
+  proxy:
+    image: caddy:2
+    environment:
+      DOMAIN: ${DOMAIN:?Set it in .env}
+    ports: ["80:80", "443:443"]
+    volumes:
+      - ./Caddyfile:/etc/caddy/Caddyfile:ro
+      - certificates:/data
+    depends_on: [host]
+    restart: unless-stopped
+
+volumes:
+  database:
+  certificates:

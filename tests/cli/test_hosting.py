@@ -1,0 +1,64 @@
+import re
+import sys
+
+import pytest
+
+from studio.exchange.publishing.client import HostClient
+from tests.support.api import until
+from tests.support.hosting import listed, upload, url_of
+from tests.support.local import files_holding
+from tests.support.postgres import free_port
+
+
+async def test_accounts_and_keys_come_and_go_while_the_host_runs(curlsmith, host):
+    def run(*words):
+        return curlsmith("host", *words, "--data", host.data)
+
+    added = run("account", "add", "alice")
+    assert re.fullmatch(r"csa_\w+\n", added.out)
+    assert (added.status, added.err) == (0, "")
+    key, calling = added.out.strip(), run("key", "add", "alice", "--call-only").out.strip()
+    client = HostClient(host.url, key)
+    [tool] = client.publish([upload("Tides", "curl https://api.example.com", public=True)])
+    urls = [f"{host.url}/mcp?{key}", url_of(client), f"{host.url}/mcp?{calling}", url_of(host.client("bob"), tool)]
+    assert [listed(url) for url in urls] == [["tides"]] * 4
+    assert run("account", "list").out == "alice\t1 tools\t3 keys\nbob\t0 tools\t2 keys\n"
+
+    assert run("key", "revoke", "alice", run("key", "list", "alice").out.split()[0]).status == 0
+    await until(lambda: [listed(url) for url in urls] == [401, 401, ["tides"], ["tides"]])
+    assert run("account", "remove", "alice").status == 0
+    await until(lambda: [listed(url) for url in urls] == [401, 401, 401, 400])
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "said"),
+    [
+        (["account", "add", "ALICE"], 2, "exists"),
+        (["account", "add", "<b>"], 2, "name is up to 64"),
+        (["key", "list", "carol"], 2, "no such account"),
+        (["key", "revoke", "alice", "0123"], 2, "no key with that id"),
+        (["serve", "--allow-network", "10.1.2.3/8"], 2, "host bits set"),
+        (["serve", "--database", "mysql://me:hidden-7@127.0.0.1/a"], 2, "postgresql://"),
+        (["serve", "--database", "postgres://me:hidden-7@127.0.0.1:{port}/a"], 1, "cannot be used"),
+    ],
+)
+def test_a_mistake_is_named(curlsmith, tmp_path, words, status, said):
+    curlsmith("host", "account", "add", "alice", "--data", tmp_path)
+    done = curlsmith("host", *(word.format(port=free_port()) for word in words), "--data", tmp_path)
+    assert (done.status, done.out) == (status, "")
+    assert said in done.err
+    assert "hidden-7" not in done.err
+
+
+def test_a_missing_extra_is_named(curlsmith, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "alembic", None)
+    done = curlsmith("host", "serve", "--data", tmp_path)
+    assert done.status == 1
+    assert 'pip install ".[host]"' in done.err
+
+
+@pytest.mark.slow
+def test_a_data_folder_remembers_its_database_but_not_the_password(curlsmith, tmp_path, postgres):
+    curlsmith("host", "account", "add", "alice", "--data", tmp_path, "--database", postgres.new_database())
+    assert curlsmith("host", "account", "list", "--data", tmp_path).out.startswith("alice\t")
+    assert not files_holding(tmp_path, "not-checked")

@@ -1,0 +1,127 @@
+import shutil
+
+import httpx
+import pytest
+
+from tests.support.hosting import listed, on_both, running_host, upload
+
+CURL = "curl https://api.example.com/"
+MARKUP = "\"'><img src=x onerror=alert(1)></pre><script>alert(2)</script>{{7*7}}"
+
+
+@on_both
+def test_search_finds_every_word_and_takes_no_wildcard(alice, new_name):
+    word = new_name("zebra") + "x"
+    alice.publish(
+        [
+            upload("Winds", CURL + "{beaufort}", public=True, description=f"{word} tides, 100% ÉTÉ \0"),
+            upload("Tides", CURL, public=True, description=word),
+            upload("Moon", CURL, public=True, description=word),
+            upload("Private tides", CURL, description=word),
+        ]
+    )
+    expected = {
+        "TIDES": ["tides", "winds"],
+        "été beaufort": ["winds"],
+        "%": ["winds"],
+        "t_des": [],
+        "' OR 1=1 --": [],
+        "moon \0": ["moon"],
+    }
+    assert {text: [tool.name for tool in alice.catalogue(f"{text} {word}").tools] for text in expected} == expected
+
+
+def test_pages_hold_each_tool_once(alice):
+    author = alice.account().name
+    alice.publish([upload(f"Paged {author}x {number}", CURL, public=True) for number in range(30)])
+    pages = [alice.catalogue(f"{author}x", number) for number in (1, 2, 99)]
+    assert [(page.page, page.pages, page.total, len(page.tools)) for page in pages] == [
+        (1, 2, 30, 24),
+        *[(2, 2, 30, 6)] * 2,
+    ]
+    assert len({tool.id for page in pages for tool in page.tools}) == 30
+    assert f"/?q={author}x&amp;page=2" in httpx.get(alice.url, params={"q": f"{author}x"}).text
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    with running_host(tmp_path_factory.mktemp("host")) as host:
+        alice = host.client("alice")
+        schema = {"properties": {"port": {"type": "string", "description": "A harbour"}}, "required": ["port"]}
+        marked = {"properties": {"a": {"description": MARKUP, "enum": [MARKUP], "default": MARKUP}}}
+        tools = alice.publish(
+            [
+                upload(
+                    "Tides",
+                    CURL + "{port} -u me:$TIDE_KEY",
+                    public=True,
+                    inputSchema=schema,
+                    output_fields=[{"name": "height", "path": "tide.0.height"}],
+                ),
+                upload(
+                    MARKUP + "W" * 100,
+                    f'{CURL}{"w" * 300} -d "$V" -d {{a}} # {MARKUP}',
+                    public=True,
+                    values={"V": MARKUP},
+                    description=MARKUP,
+                    inputSchema=marked,
+                    output_fields=[{"name": MARKUP, "path": "a"}],
+                ),
+            ]
+        )
+        yield alice, *tools
+
+
+@pytest.fixture
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("Needs Chromium")
+    with sync_playwright() as playwright:
+        only_here = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        yield playwright.chromium.launch(executable_path=program, args=[only_here])
+
+
+@pytest.mark.slow
+def test_a_visitor_finds_a_tool_and_copies_a_url_that_works(site, chromium):
+    alice, tides, _ = site
+    page = chromium.new_page(permissions=["clipboard-read", "clipboard-write"])
+    faults = []
+    page.on("console", lambda said: faults.append(said.text))
+    page.on("pageerror", faults.append)
+    page.goto(alice.url)
+    assert page.locator(".card").count() == 2
+    page.get_by_role("searchbox").fill("no such thing")
+    page.get_by_text("Nothing matches").wait_for()
+    page.get_by_role("searchbox").fill("tide height")
+    page.wait_for_url("**q=tide+height")
+    page.locator(".card").click()
+
+    assert page.locator("#inputs dl").inner_text().split() == ["port", "string", "required", "A", "harbour"]
+    assert page.locator("#outputs dl").inner_text().split() == ["height", "From", "tide.0.height"]
+    assert f"remote secret {tides.id} TIDE_KEY --version 1" in page.locator("#secrets").inner_text()
+    page.locator("#connect").get_by_role("button", name="Copy").click()
+    page.get_by_text("Copied").wait_for()
+    url = page.evaluate("navigator.clipboard.readText()")
+    assert listed(url.replace("YOUR_CALL_KEY", alice.account().call_key)) == ["tides"]
+    page.get_by_text("Python SDK").click()
+    assert f'URL = "{url}"' in page.locator("#connect pre:visible").inner_text()
+    assert faults == []
+
+
+@pytest.mark.slow
+def test_an_authors_text_stays_text_and_fits_a_phone(site, chromium):
+    alice, _, marked = site
+    # Without the content policy, so that the escaping alone is tested.
+    page = chromium.new_page(viewport={"width": 340, "height": 700}, bypass_csp=True, color_scheme="dark")
+    for address, times in [
+        (alice.url, 2),
+        (httpx.URL(alice.url, params={"q": MARKUP + "?"}), 1),
+        (alice.page_url(marked.id), 8),
+    ]:
+        reply = page.goto(str(address))
+        assert "default-src 'none'" in reply.headers["content-security-policy"]
+        assert page.locator("main").inner_text().count(MARKUP) == times
+        assert page.locator("main img, body script").count() == 0
+        assert page.evaluate("document.documentElement.scrollWidth") == 340
