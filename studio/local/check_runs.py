@@ -54,6 +54,8 @@ class Verdict:
     lines: tuple[str, ...] = ()
     """What went wrong, or what could not be told."""
     outcome: Outcome | None = None
+    mendable: bool = False
+    """A field has moved to a place that was found."""
 
 
 def reason_to_skip(job: Job, *, writes: bool) -> str:
@@ -134,14 +136,16 @@ async def _compare(bench: "Workbench", pipeline: Pipeline, tool: Tool, check: Ch
     lines = [
         change.explain(expected[key].field, key)
         if key in flags
-        else f"“{expected[key].field}” does not find at {key} what it found at {expected[key].path}."
+        else f"“{expected[key].field}” does not find at “{key}” what it found at “{expected[key].path}”. "
+        f"{change.advice}".strip()
         for key, change in changes.items()
     ]
     if not changes and unseen:
         lines.append(f"Not tested, since a list was empty or a value null: {', '.join(unseen)}.")
     if check.shape and not expected:
         lines.append("Only the status was tested: the tool has other fields now. Update the check.")
-    return Verdict(Status.FAILED if changes else Status.PASSED, tuple(lines))
+    mendable = bool(tool.shape.fields) and any(change.repair for _, change in flags.values())
+    return Verdict(Status.FAILED if changes else Status.PASSED, tuple(lines), mendable=mendable)
 
 
 def _expected(tool: Tool, check: Check) -> dict[str, Expected]:

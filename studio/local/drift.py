@@ -63,7 +63,10 @@ class Memory(BaseModel):
         """Forget what the user's edits have made void. A flag stays, since Undo may bring its path back."""
         command = digest(f"{tool.definition.curl} {_origin(tool)}")
         current = keyed(watched_fields(tool.shape)) if command == self.command else {}
-        self.trails = {key: trail for key, trail in self.trails.items() if key in current or trail.flag}
+        flagged = tuple(f"{key} > " for key, trail in self.trails.items() if trail.flag)
+        self.trails = {
+            key: trail for key, trail in self.trails.items() if key in current or f"{key} > ".startswith(flagged)
+        }
         if command != self.command:
             self.command, self.last_found = command, ""
             self.members = self.members if self.trails else []

@@ -89,12 +89,9 @@ def _survey(
 ) -> Survey:
     body = Place([run_filter(reply, shape, filter_arguments(shape, schema, arguments))], reply.kind is Kind.XML)
     headers = Place([header_values(reply)], names=("", "headers"))
-    outline = body.outline()
-    members = [
-        place.known_as(path) for place, paths in ((body, outline), (headers, headers.outline())) for path in paths
-    ]
+    members = [place.known_as(path) for place in (body, headers) for path in place.outline]
     found = Survey(members=members, doubt=_doubt(reply))
-    fields = question.fields or watched_fields(shape) or _outline_fields(outline)
+    fields = question.fields or watched_fields(shape) or _outline_fields(body.outline)
     for key, each, place, taken in _walk(fields, body, headers):
         now, before = place.look(each.path), question.earlier.get(key)
         if isinstance(now, Trace):

@@ -35,20 +35,28 @@ class Change(BaseModel):
 
     def explain(self, name: str, key: str) -> str:
         """`name` is the field's, if the path has one."""
+        named = name not in ("", key)
         if self.now:
-            where = f", at {key}," if name not in ("", key) else ""
-            text = f"“{name or key}”{where} was {in_words(self.was)} and is now {in_words(self.now)}."
+            subject = f"“{name}”, at “{key}”," if named else f"“{key}”"
+            text = f"{subject} was {in_words(self.was)} and is now {in_words(self.now)}."
         else:
-            text = (
-                f"“{name}” is no longer at {key}." if name not in ("", key) else f"“{key}” is no longer in the reply."
-            )
-        return f"{text} It is probably at {self.destination} now." if self.repair else text
+            text = f"“{name}” is no longer at “{key}”." if named else f"“{key}” is no longer in the reply."
+        return f"{text} {self.advice}".strip()
+
+    @property
+    def advice(self) -> str:
+        if not self.repair:
+            return ""
+        _, *members = self.repair.paths.items()
+        along = "".join(f", with “{key.rpartition(' > ')[2]}” at “{path}”" for key, path in members)
+        return f"It is probably at {self.destination} now{along}."
 
     @property
     def destination(self) -> str:
         assert self.repair
         key, path = next(iter(self.repair.paths.items()))
-        return " > ".join([*key.split(" > ")[:-1], path or "the top of the reply"])
+        whole = " > ".join([*key.split(" > ")[:-1], path])
+        return f"“{whole}”" if whole else "the top of the reply"
 
 
 class Trail(BaseModel):

@@ -28,7 +28,7 @@ def find_move(
 ) -> Move | None:
     """`known`: the members that replies had before, by `Place.known_as`. `taken`: the paths of the other fields."""
     moves = []
-    for general in place.outline():
+    for general in place.outline:
         for path in _through_lists(general, field.path, xml=place.xml):
             now = place.look(path) if path != field.path and path not in taken else False
             if isinstance(now, Trace) and (now.types or place.xml) and _fits(before, now):

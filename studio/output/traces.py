@@ -1,8 +1,10 @@
 """What a path finds in a reply, in enough detail to notice that it has gone and to know it again elsewhere."""
 
+import dataclasses
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from hashlib import blake2b
 from itertools import islice
 from typing import Any
@@ -38,7 +40,7 @@ class Trace:
     """Some items of a list have it, and others do not."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Place:
     """The values that a path starts from: the reply, its headers, or the records that a field picked."""
 
@@ -47,9 +49,16 @@ class Place:
     key: str = ""
     names: tuple[str, ...] = ()
     """The members that lead here."""
+    _looks: dict[str, Trace | bool] = dataclasses.field(default_factory=dict, repr=False)
 
     def look(self, path: Path) -> Trace | bool:
         """False if a member on the way is not there. True if a null or an empty list leaves nothing to go by."""
+        written = write_path(path)
+        if written not in self._looks:
+            self._looks[written] = self._look(path)
+        return self._looks[written]
+
+    def _look(self, path: Path) -> Trace | bool:
         ends = self._ends(path)
         found = [(holder, value) for holder, value in ends if value is not MISSING]
         if not found:
@@ -71,6 +80,7 @@ class Place:
         records = list(islice(_items(found), ITEMS))
         return Place(records, self.xml, key_of(field, self.key), (*self.names, *names_in(path)))
 
+    @cached_property
     def outline(self) -> list[Path]:
         """The path to each member, the shallowest first, through `[]` for lists."""
         waiting: list[tuple[Path, Any]] = [((), source) for source in self.sources[:3]]
@@ -153,7 +163,8 @@ def keyed(fields: Iterable[Field], outer: str = "") -> dict[str, Field]:
     found: dict[str, Field] = {}
     for field in fields:
         key = key_of(field, outer)
-        found = found | {key: field} | keyed(field.members, key) | found
+        found.setdefault(key, field)
+        found |= keyed(field.members, key)
     return found
 
 

@@ -9,7 +9,7 @@ from tests.support.drift import Watched
 
 OLD = {"boat": {"name": "Petrel", "berth": 14}, "crew": [{"role": "mate"}]}
 MOVED = {"vessel": {"name": "Fulmar", "berth": 9}, "crew": [{"role": "cook"}]}
-FLAG = "“name” is no longer at boat.name. It is probably at vessel.name now."
+FLAG = "“name” is no longer at “boat.name”. It is probably at “vessel.name” now."
 
 
 @pytest.fixture
@@ -52,14 +52,14 @@ def test_follows_the_users_edits_without_blaming_the_api(tool, curlsmith):
     tool.edit(output_fields=[OutputField(name="name", path="boat.nmae")])
     done = curlsmith("check", "--live")
     assert (done.status, tool.flags) == (1, [])
-    assert "“name” does not find at boat.nmae what it found at boat.name." in done.out
+    assert "“name” does not find at “boat.nmae” what it found at “boat.name”." in done.out
     tool.edit(
         output_fields=[OutputField(name="name", path="vessel.name"), OutputField(name="job", path="crew[0].role")]
     )
     tool.answer(MOVED)
     assert curlsmith("check", "--live").status == 0
     tool.answer(MOVED | {"crew": [{"role": 3}]})
-    assert "“job”, at crew.0.role, was text and is now a number." in curlsmith("check", "--live").out
+    assert "“job”, at “crew.0.role”, was text and is now a number." in curlsmith("check", "--live").out
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ OLD = {"boat": {"name": "Petrel", "berth": 14}, "crew": [{"role": "mate"}]}
 MOVED = {"vessel": {"name": "Fulmar", "berth": 9}, "crew": [{"role": "cook"}]}
 GONE = {"boat": {"berth": 9}, "crew": [{"role": "cook"}]}
 FIELDS = {"name": "boat.name", "role": "crew.0.role"}
-FLAG = "“name” is no longer at boat.name. It is probably at vessel.name now."
+FLAG = "“name” is no longer at “boat.name”. It is probably at “vessel.name” now."
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def test_a_moved_field_is_flagged_at_once_though_its_default_hides_it(tool):
 
 def test_a_field_that_goes_for_the_same_arguments_is_flagged(tool):
     tool.call(GONE)
-    assert tool.texts == ["“name” is no longer at boat.name."]
+    assert tool.texts == ["“name” is no longer at “boat.name”."]
 
 
 def test_a_field_that_stays_away_is_flagged_once_chance_cannot_explain_it(tool):
@@ -45,7 +45,7 @@ def test_a_field_that_stays_away_is_flagged_once_chance_cannot_explain_it(tool):
 
 def test_another_type_is_flagged(tool):
     tool.call(OLD | {"boat": {"name": 7}}, "b")
-    assert tool.texts == ["“name”, at boat.name, was text and is now a number."]
+    assert tool.texts == ["“name”, at “boat.name”, was text and is now a number."]
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_no_alarm_when_xml_has_one_item_for_many(bench, api):
         assert outcome.result.structured["names"] == ["Tern"] * boats
     assert not tool.flags
     tool.call(Answer(body="<fleet><boat><title>Tern</title></boat></fleet>", headers=xml))
-    assert tool.texts == ["“names” is no longer at fleet.boat[].name. It is probably at fleet.boat[].title now."]
+    assert tool.texts == ["“names” is no longer at “fleet.boat[].name”. It is probably at “fleet.boat[].title” now."]
 
 
 def test_no_alarm_for_the_users_own_edits(tool):
@@ -114,6 +114,13 @@ def test_a_flag_follows_renames_and_goes_and_comes_with_its_path(tool):
     assert not tool.flags
     tool.edit(output_fields=[OutputField(name="title", path="boat.name")])
     assert tool.texts == [FLAG.replace("“name”", "“title”")]
+
+
+def test_a_list_and_its_member_that_moved_together_are_one_flag(bench, api):
+    tool = Watched(bench, api, [{"name": "crew", "path": "crew", "fields": [{"name": "job", "path": "role"}]}])
+    tool.call({"crew": [{"role": "mate", "id": 1, "age": 30}]})
+    tool.call({"hands": [{"job": "cook", "id": 2, "age": 40}]})
+    assert tool.texts == ["“crew” is no longer in the reply. It is probably at “hands” now, with “role” at “job”."]
 
 
 def test_a_flag_goes_when_the_field_is_back(tool):
@@ -166,7 +173,10 @@ def test_no_value_is_kept_and_history_may_be_off(bench, api):
 def test_a_call_does_not_wait_for_the_study_of_another(tool, bench, monkeypatch):
     studying, release, survey = threading.Event(), threading.Event(), drift.quick_survey
 
+    students = []
+
     def held(*job):
+        students.append(threading.current_thread())
         studying.set()
         assert release.wait(60)
         return survey(*job)
@@ -176,6 +186,7 @@ def test_a_call_does_not_wait_for_the_study_of_another(tool, bench, monkeypatch)
     bench.record(outcome)
     assert studying.wait(60)
     bench.record(outcome)
+    assert threading.current_thread() not in students
     release.set()
 
 

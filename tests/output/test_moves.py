@@ -1,8 +1,11 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from studio.calls.reply import Reply
 from studio.local.surveys import Question, quick_survey
 from studio.output.moves import mended
+from studio.output.paths import EVERY, locations, parse_path, write_path
 from studio.output.values import compact
 from tests.support.calling import tool_of
 
@@ -90,3 +93,18 @@ def test_mends_a_header():
     after = reply_of({}, **{"RateLimit-Remaining": "6", "Server": "demo"})
     [field] = repaired([{"name": "left", "path": "X-RateLimit-Remaining", "from": "headers"}], before, after)
     assert (field.source, field.path) == ("headers", "ratelimit-remaining")
+
+
+NAMES = st.sampled_from(["a", "b", "name", "0", "", "x.y"])
+VALUES = st.recursive(
+    st.sampled_from([None, False, 0, 7, "", "High water"]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(NAMES, inner, max_size=3),
+)
+
+
+@settings(max_examples=150, deadline=None)
+@given(st.lists(NAMES | st.sampled_from([0, -1, EVERY]), max_size=2).map(write_path), VALUES, VALUES)
+def test_a_mended_path_finds_something(path, before, other):
+    after = {"moved": before, "other": other}
+    [field] = repaired([{"name": "value", "path": path}], reply_of(before), reply_of(after))
+    assert field.path == path or next(locations(parse_path(field.path), after), None)

@@ -48,8 +48,11 @@ def run_again(studio: "Studio", call: Call, details: Details) -> None:
 
 
 async def save_as_check(studio: "Studio", call: Call, details: Details) -> None:
-    if details.reply and details.arguments is not None:
-        await save_call(studio, entry_of(studio, call).key, details.arguments, details.reply)
+    if call.status is None:
+        raise LocalError("This call got no reply, so there is nothing for a check to expect.")
+    if details.reply is None or details.arguments is None:
+        raise LocalError("This call was too large to keep. Send it from its tool, then choose Save as check there.")
+    await save_call(studio, entry_of(studio, call).key, details.arguments, details.reply)
 
 
 def _load_arguments(studio: "Studio", call: Call, details: Details) -> Document:
@@ -69,11 +72,6 @@ def _load_arguments(studio: "Studio", call: Call, details: Details) -> Document:
 CALL_ACTIONS = (
     CallAction("Open", open_call, "arrow-square-up"),
     CallAction("Run again", run_again, "arrow-clockwise", lambda details: details.arguments is not None),
-    CallAction(
-        "Save as check",
-        save_as_check,
-        "checks",
-        lambda details: bool(details.reply and details.arguments is not None),
-    ),
+    CallAction("Save as check", save_as_check, "checks"),
 )
 """The first is what Enter and a double click do."""

@@ -44,7 +44,8 @@ class CheckDetails(QFrame):
         self._title.setText(title_of(job))
         self._badge.setText(title)
         self._badge.set_tone(tone)
-        self._verdict.setText("\n\n".join(verdict.lines if verdict else ()))
+        advice = ["Open the tool to mend it in one click."] if verdict and verdict.mendable else []
+        self._verdict.setText("\n\n".join([*(verdict.lines if verdict else ()), *advice]))
         self._verdict.setVisible(bool(self._verdict.text()))
         self._arguments.setText("\n".join(_arguments(job.check)) or "No arguments")
         self._shape.setText("\n".join(_expectations(job.check)) or "Any success")

@@ -187,7 +187,7 @@ class ChecksDialog(Dialog):
             self._delete.setEnabled(idle)
 
     def _on_current(self, work: Work) -> Run:
-        return lambda: (job := self.table.current) and self._attempt(work, job)
+        return lambda: self._attempt(work, job) if (job := self.table.current) else None
 
     def _attempt(self, work: Work, job: Job) -> None:
         async def attempt() -> None:

@@ -52,7 +52,7 @@ class FlagWatch(QObject):
         self.read()
 
     def _mark(self) -> None:
-        marks = {}
+        marks: dict[str, Mark] = {}
         for entry in self._session.workspace.entries if self.flags.changes else ():
             if self.flags.may_concern(entry.definition, entry.slug):
                 flags = self.flags.of((self._session.opened(entry.key) or entry).tool)

@@ -56,11 +56,11 @@ class DriftNotice(Banner):
         if not flags:
             self.hide()
             return
-        lines = ["The API's reply has changed.", *(flag.text for flag in flags[:_SHOWN])]
+        lines = [f"The API's reply has changed. {flags[0].text}", *(flag.text for flag in flags[1:_SHOWN])]
         if len(flags) > _SHOWN:
             lines.append(f"And {len(flags) - _SHOWN} more: {', '.join(flag.field for flag in flags[_SHOWN:])}.")
         if not self.repairs and document.definition.output_fields:
-            lines.append("Press Send, then click the value in the reply.")
+            lines.append("If it has moved, press Send and click it in the reply.")
         mend = ("Mend" if len(flags) == 1 else f"Mend {self.repairs}", lambda: spawn(document, self.mend()))
         self.say("\n".join(lines), Tone.WARNING, [mend] if self.repairs else [], "flag-fill")
         self.setToolTip(plain_tip("\n".join(flag.text for flag in flags)))
@@ -83,7 +83,7 @@ class DriftNotice(Banner):
             document.set_reply(reply)
         saved = alone and await document.file.save()
         what = (
-            f"“{moved[0].field}” now reads {moved[0].change.destination}."
+            f"“{moved[0].field}” is now read from {moved[0].change.destination}."
             if len(moved) == 1
             else "The paths are mended."
         )

@@ -58,9 +58,17 @@ async def save_call(studio: "Studio", key: str, arguments: Mapping[str, Any], re
     if entry is None:
         raise LocalError("The tool's file is gone, so the check was not saved.")
     check = await keep(session, entry, arguments, reply)
-    expects = f" It expects a failure with the status {check.fails_with}." if check.fails_with else ""
     show = ("Show checks", studio.menus.actions["checks"].trigger)
-    studio.say(f"Saved the check “{check.name}”.{expects}", Tone.SUCCESS, [show])
+    studio.say(f"Saved the check “{check.name}”.{_caveat(entry, check)}", Tone.SUCCESS, [show])
+
+
+def _caveat(entry: Entry, check: Check) -> str:
+    if check.fails_with:
+        return f" It expects a failure with the status {check.fails_with}."
+    covered = {each.field for each in check.shape}
+    fields = entry.definition.output_fields if entry.definition else []
+    left = [f"“{field.name}”" for field in fields if field.name not in covered]
+    return f" It does not test {', '.join(left)}, which a reply may lack." if left else ""
 
 
 async def keep(

@@ -26,7 +26,9 @@ def title_of(job: Job) -> str:
 
 class CheckTable(QTreeWidget):
     def __init__(self) -> None:
-        super().__init__(rootIsDecorated=False, uniformRowHeights=True, allColumnsShowFocus=True)
+        super().__init__()
+        self.setRootIsDecorated(False)
+        self.setUniformRowHeights(True)
         self.jobs: list[Job] = []
         self._items: dict[Job, QTreeWidgetItem] = {}
         self.setAccessibleName("Saved checks")

@@ -54,12 +54,12 @@ def test_a_field_of_the_demo_api_moves_and_one_click_gets_the_old_result(open_wi
 
     changes.append(rename_and_move_the_answer)
     assert send(window, qtbot).structured["answer"] == ""
-    flag = "“answer” is no longer at choices.0.message.content. It is probably at output.text now."
+    flag = "“answer” is no longer at “choices.0.message.content”. It is probably at “output.text” now."
     qtbot.waitUntil(lambda: flag in shown_text(page))
     assert flag in marks(window)
 
     click(page, "Mend")
-    qtbot.waitUntil(lambda: "now reads output.text" in shown_text(window))
+    qtbot.waitUntil(lambda: "is now read from “output.text”" in shown_text(window))
     assert (marks(window), flag in shown_text(page)) == ("", False)
     assert window.studio.session.workspace.find("50").definition.output_fields[0].path == "output.text"
     mended = send(window, qtbot)
@@ -91,7 +91,7 @@ def test_dismissing_lowers_the_flag(bench, api, agent, open_window, folder, qtbo
     agent(tool.call, OLD)
     agent(tool.call, {"boat": {"berth": 1}})
     window = open_window(folder)
-    assert "“<b>name</b>” is no longer at boat.name." in shown_text(window)
+    assert "“<b>name</b>” is no longer at “boat.name”." in shown_text(window)
     assert not matching(window, "Mend")
     click(window.studio.page, "Dismiss")
     qtbot.waitUntil(lambda: not marks(window))
@@ -157,7 +157,7 @@ def test_a_failed_check_leads_to_the_repair(checks, api, qtbot):
     window, api.default = checks.parent().window(), Answer(json=MOVED)
     click(checks, "Run all")
     qtbot.waitUntil(lambda: checks.summary.text() == "1 failed, 1 skipped")
-    assert "It is probably at vessel.name now." in shown_text(checks)
+    assert "It is probably at “vessel.name” now." in shown_text(checks)
     click(checks, "Open tool")
     qtbot.waitUntil(lambda: bool(matching(window, "Mend")))
     assert (window.studio.document.arguments, window.studio.document.reply.value) == ({"q": "a"}, MOVED)
