@@ -1,7 +1,6 @@
 """Makes a tool fit to leave its workspace: its values are written in, and each key typed into it becomes a secret."""
 
 import re
-from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import chain, count
@@ -100,7 +99,7 @@ class _Keys:
             if not any(span.overlaps(other) for other in kept):
                 spans[span] = self._name(found[0], "API_KEY")
         members = definition.model_dump(mode="json", include=set(Definition.model_fields) - _STAYS_HOME)
-        members["inputSchema"] = _without_credentials(tool)
+        members["inputSchema"] = _without_keys(tool, pattern)
         masked = _each_text(members, lambda text: pattern.sub(MASK, text))
         return Definition.model_validate(masked | {"curl": make_shell_variable(command, spans)})
 
@@ -112,17 +111,17 @@ class _Keys:
         return self.names[key]
 
     def _pattern(self) -> re.Pattern[str]:
-        keys = sorted((key for key in ChainMap(self.names, self._known) if len(key) >= SHORTEST_KEY), key=len)
+        keys = sorted((key for key in self.names | self._known if len(key) >= SHORTEST_KEY), key=len)
         return re.compile("|".join([*map(re.escape, reversed(keys)), rf"(?<![\w-]){KNOWN_KEY.pattern}"]))
 
 
-def _without_credentials(tool: Tool) -> dict[str, Any] | None:
-    """The input schema. An input in a credential's place loses the values written there, so the caller gives it."""
+def _without_keys(tool: Tool, key: re.Pattern[str]) -> dict[str, Any] | None:
+    """The input schema. An input that takes a key loses the values written for it, so the caller gives it."""
     schema = tool.definition.input_schema
-    for name in sorted(tool.inputs.credentials):
-        described = (schema or {}).get("properties", {}).get(name)
-        if schema and isinstance(described, dict):
-            bare = {key: value for key, value in described.items() if key not in _HOLDS_A_VALUE}
+    for name, described in (schema or {}).get("properties", {}).items():
+        written = [described.get(word) for word in _HOLDS_A_VALUE] if isinstance(described, dict) else []
+        if schema and written and (name in tool.inputs.credentials or key.search(repr(written))):
+            bare = {word: value for word, value in described.items() if word not in _HOLDS_A_VALUE}
             schema = schema | {"properties": schema["properties"] | {name: bare}}
             if "default" in described:
                 schema["required"] = list(dict.fromkeys([*schema.get("required", []), name]))

@@ -97,7 +97,7 @@ def left_behind(tool: Tool, demo_goes: bool) -> Iterator[str]:
     """What the tool needs of this computer."""
     carried = demo_goes and demo.NAME in tool.command.names(Role.VALUE)
     if tool.template.origin and is_loopback(urlsplit(tool.template.origin).hostname or "") and not carried:
-        yield f"It calls {tool.template.origin}, which means this computer only while the tool runs here."
+        yield f"It calls {tool.template.origin}, an address on this computer that will be out of its reach."
     yield from _needs_files(tool)
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSizePolicy, QWidget
 
 from studio.exchange.exporting.editor_texts import editor_texts
 from studio.exchange.exporting.standalone import standalone
@@ -19,7 +19,7 @@ from studio.ui.widgets.browser import PAGE_MARGIN
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.code import JsonHighlighter
 from studio.ui.widgets.labels import ElidedLabel, Label
-from studio.ui.widgets.layout import STRETCH, column, row
+from studio.ui.widgets.layout import column, row
 from studio.ui.widgets.notices import Banner
 
 
@@ -35,14 +35,16 @@ class TextsPage(QWidget):
         for box in (inputs, outputs):
             JsonHighlighter(box.editor.document())
             box.editor.setMinimumHeight(120)
+            box.editor.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._secrets = QCheckBox("Include my secrets")
         self._limits, self._news = Banner(), Banner()
         heading = ElidedLabel(entry.definition.name if entry.definition else "", font=theme.title_font())
         about = Label("Paste each text into the field of the same name in the LMSystems editor.", Tone.MUTED, wrap=True)
         schemas = row(inputs, outputs, gap=12)
-        actions = row(self._secrets, STRETCH, Button("Save as a file…", lambda: spawn(self, self._save())))
-        parts = (heading, about, command, schemas, self._limits, actions, self._news)
-        self.setLayout(column(*parts, gap=10, margins=(PAGE_MARGIN, PAGE_MARGIN, PAGE_MARGIN, 0), grow=schemas))
+        to_file = Button("Save as a file…", lambda: spawn(self, self._save()))
+        head = row(heading, self._secrets, to_file, gap=12, grow=heading)
+        parts = (head, about, self._news, command, schemas, self._limits)
+        self.setLayout(column(*parts, gap=10, margins=(PAGE_MARGIN, PAGE_MARGIN - 4, PAGE_MARGIN, 0), grow=schemas))
         self._secrets.hide()
         self._secrets.toggled.connect(self._start)
         self._work: asyncio.Task[None] | None = None

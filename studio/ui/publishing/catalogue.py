@@ -34,7 +34,7 @@ class CatalogueDialog(Browser):
         self._found: dict[int, Listing] = {}
         self._work: asyncio.Task[None] | None = None
         machine = bench.machine
-        self.address = self._field("Host address", "cloud", "Host, such as tools.example.com")
+        self.address = self._field("Host address", "cloud", "tools.example.com")
         self.address.setText(machine.settings.get(LAST_HOST) or next(iter(known_hosts(machine)), ""))
         self.search = self._field("Search the catalogue", "magnifying-glass", "Search")
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MILLISECONDS)

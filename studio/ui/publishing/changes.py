@@ -3,7 +3,7 @@
 import asyncio
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QGuiApplication, QSyntaxHighlighter, QTextDocument
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from studio.exchange.publishing.errors import PublishError
@@ -15,7 +15,7 @@ from studio.ui.publishing.hosted import Hosted, lacking
 from studio.ui.theme import Colour, Tone
 from studio.ui.widgets.browser import PAGE_MARGIN
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.code import CodeEdit, qt_length
+from studio.ui.widgets.code import CodeEdit, JsonHighlighter, qt_length
 from studio.ui.widgets.labels import Badge, ElidedLabel, Label
 from studio.ui.widgets.layout import column, row
 from studio.ui.widgets.notices import Banner
@@ -23,14 +23,12 @@ from studio.ui.widgets.notices import Banner
 _LINE_COLOURS = {"+": Colour.SUCCESS, "-": Colour.DANGER, "@": Colour.FAINT}
 
 
-class _DiffHighlighter(QSyntaxHighlighter):
-    def __init__(self, document: QTextDocument) -> None:
-        super().__init__(document)
-        theme.current().changed.connect(self.rehighlight)
-
+class _DiffHighlighter(JsonHighlighter):
     def highlightBlock(self, text: str) -> None:
         if colour := _LINE_COLOURS.get(text[:1]):
             self.setFormat(0, qt_length(text), theme.colour(colour))
+        else:
+            super().highlightBlock(text)
 
 
 class Changes(QWidget):
@@ -75,7 +73,7 @@ class Changes(QWidget):
         else:
             self._title.setText(published.title if published else "No tools yet")
         if upload and step and step.standing.state is not State.CHANGED:
-            same = "The host has this very version." if published else "This goes up, and nothing else of the tool."
+            same = "The host has this very version." if published else "What goes up:"
             self._show(same, _whole(upload.source))
         elif published:
             await self._compare(hosted, published, upload)

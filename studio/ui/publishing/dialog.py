@@ -36,6 +36,7 @@ class PublishDialog(QDialog):
         self.setAccessibleName("Publish")
         self._bench, self._marks = bench, marks
         self._hosted: Hosted | None = None
+        self._changing = False
         self._bar = QProgressBar(textVisible=False)
         self._bar.setAccessibleName("Waiting for the host")
         self._sign_in = SignInPage(lambda url, key: spawn(self, self._enter(url, key)), self.reject)
@@ -57,13 +58,18 @@ class PublishDialog(QDialog):
             spawn(self, self._resume(url))
         self._sign_in.take_focus()
 
+    def reject(self) -> None:
+        """A change that is on its way cannot be called back, so the dialog stays to say how it ended."""
+        if not self._changing:
+            super().reject()
+
     async def _ask(self, news: Banner, work: Callable[[], T], failure: str = "") -> T | None:
-        """None if it failed, which `news` then says. Escape still closes the dialog meanwhile."""
+        """None if it failed, which `news` then says. Work that changes the host gives the words for its `failure`."""
         focus = self.focusWidget()
         news.hide()
         self._bar.setRange(0, 0)
         self._pages.setEnabled(False)
-        result = None
+        result, self._changing = None, bool(failure)
         try:
             result = await asyncio.to_thread(work)
         except SignInNeeded as error:
@@ -72,6 +78,8 @@ class PublishDialog(QDialog):
             focus = self._sign_in.key
         except (PublishError, LocalError) as error:
             news.say(f"{failure} {error}".strip(), Tone.DANGER)
+        finally:
+            self._changing = False
         self._bar.setRange(0, 1)
         self._bar.reset()
         self._pages.setEnabled(True)
@@ -132,7 +140,7 @@ class PublishDialog(QDialog):
 
     async def _send_secrets(self, tools: Sequence[Published]) -> None:
         assert self._hosted
-        if hosted := await self._ask(self._done.news, partial(self._hosted.send_secrets, tools)):
+        if hosted := await self._ask(self._done.news, partial(self._hosted.send_secrets, tools), "Not sent."):
             self._take(hosted)
             self._show_done([tool for tool in hosted.tools if tool.id in {each.id for each in tools}])
 

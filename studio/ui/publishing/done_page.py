@@ -18,7 +18,7 @@ from studio.ui.widgets.layout import STRETCH, Rule, column, row
 from studio.ui.widgets.notices import Banner, Glyph
 
 _ABOUT = (
-    "Give the URL to your agent as an MCP server. Its key can call your tools, but not change them: keep it private."
+    "Give the URL to your agent as an MCP server.\nKeep it private: it can call your tools, though not change them."
 )
 _MOST_IDS = 100
 """Past this many, the URL would be too long for a proxy, so it names none and serves all the account's tools."""
@@ -80,5 +80,5 @@ class DonePage(QWidget):
         self._lacking.hide()
         self._addresses[0].button.setFocus()
         if lacking:
-            text = f"Calls fail until the host has {', '.join(lacking)}. It would serve your own calls, nobody else's."
+            text = f"Calls fail until the host has {', '.join(lacking)}. It uses that for your own calls only."
             self._lacking.say(text, Tone.WARNING, [("Send my secrets", partial(self.secrets_wanted.emit, tools))])

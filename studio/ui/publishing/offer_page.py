@@ -24,8 +24,10 @@ from studio.ui.widgets.browser import PAGE_MARGIN
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.code import CodeEdit
 from studio.ui.widgets.labels import ElidedLabel, Label
-from studio.ui.widgets.layout import STRETCH, column, row
+from studio.ui.widgets.layout import column, row
 from studio.ui.widgets.notices import Banner
+
+_MOST_MEMBERS = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +55,7 @@ class OfferPage(QWidget):
         self._bench, self._offer, self._on_added = bench, offer, on_added
         details, tool = offer.details, offer.tool
         title = ElidedLabel(tool.definition.name, font=theme.title_font())
-        byline = f"By {details.author} · version {details.version} · {details.updated:%d %B %Y}"
+        byline = f"By {details.author} · version {details.version} · {details.updated.day} {details.updated:%B %Y}"
         self._add = Button("Add to workspace", lambda: spawn(self, self._take()), kind="primary", icon="plus")
         names = column(title, ElidedLabel(byline, Tone.MUTED, font=theme.small_font()), gap=2)
         self._news, reach = Banner(), Banner()
@@ -64,12 +66,25 @@ class OfferPage(QWidget):
             "\n".join([tool.definition.curl, *(f"# ${k} = {v}" for k, v in details.source.values.items())])
         )
         command.setMinimumHeight(96)
+        command.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         members = row(
             _members("Inputs", details.inputs, "None"), _members("Outputs", details.outputs, "The whole reply")
         )
+        members.setSpacing(PAGE_MARGIN)
+        members.setStretch(0, 1)
+        members.setStretch(1, 1)
         head = row(names, self._add, gap=12, grow=names)
         description = _prose(tool.definition.description)
-        parts = (head, self._news, description, reach, self._share, members, command)
+        parts = (
+            head,
+            self._news,
+            description,
+            reach,
+            self._share,
+            members,
+            Label("Command", font=theme.strong_font()),
+            command,
+        )
         self.setLayout(column(*parts, gap=12, margins=(PAGE_MARGIN, PAGE_MARGIN, PAGE_MARGIN, 0), grow=command))
         description.setVisible(bool(description.text()))
         self._share.setVisible(bool(offer.held))
@@ -108,8 +123,13 @@ def _prose(text: str, tone: Tone = Tone.PLAIN) -> Label:
 
 
 def _members(title: str, members: Sequence[Member], empty: str) -> QLayout:
-    lines = [
-        f"{each.name}{'*' * each.required}  ({each.kind}){f': {each.about}' * bool(each.about)}" for each in members
-    ]
-    heading = Label(title, font=theme.strong_font())
-    return column(heading, _prose("\n".join(lines) or empty, Tone.MUTED), STRETCH, gap=TIGHT)
+    lines = column(Label(title, font=theme.strong_font()), gap=TIGHT)
+    for member in members[:_MOST_MEMBERS]:
+        name = ElidedLabel(member.name, font=theme.code_font())
+        facts = filter(None, [member.kind, "required" * member.required, member.about])
+        about = _prose(" · ".join(facts), Tone.MUTED)
+        lines.addLayout(column(name, about, gap=0))
+    if not members or len(members) > _MOST_MEMBERS:
+        lines.addWidget(Label(f"and {len(members) - _MOST_MEMBERS:,} more" if members else empty, Tone.MUTED))
+    lines.addStretch()
+    return lines

@@ -42,7 +42,7 @@ class ReviewPage(QWidget):
         self.tools = Checklist("Tools to publish")
         self._changes = Changes()
         self.news = Banner()
-        self._private, self._public = QRadioButton("Private", checked=True), QRadioButton("Public")
+        self._private, self._public = QRadioButton("Private"), QRadioButton("Public")
         self._audience = Label(tone=Tone.MUTED, wrap=True)
         self._secrets = QCheckBox("Send the secrets that they need; the host keeps them encrypted")
         self._status = Label(font=theme.small_font(), wrap=True)
@@ -55,7 +55,7 @@ class ReviewPage(QWidget):
         self.setLayout(row(self._build_side(), main, gap=0, grow=main))
         self.tools.ticked.connect(self._note_ticks)
         self.tools.chosen.connect(self._start)
-        self._public.toggled.connect(self._start)
+        self._public.toggled.connect(self._follow_audience)
         self._secrets.toggled.connect(self._start)
         self._changes.unpublish_wanted.connect(self.unpublish_wanted)
         for button in (self._private, self._public):
@@ -93,6 +93,11 @@ class ReviewPage(QWidget):
     def _note_audience(self) -> None:
         self._audience_chosen = True
 
+    def _follow_audience(self, public: bool) -> None:
+        self._secrets.setEnabled(not public)
+        self._secrets.setChecked(False)
+        self._start()
+
     def _note_ticks(self) -> None:
         """Until the user chooses, tools that are all public stay so, and any other choice is private."""
         self._ticked = set(self.tools.keys)
@@ -111,10 +116,9 @@ class ReviewPage(QWidget):
     async def _review(self) -> None:
         public, ticked, current = self._public.isChecked(), self.tools.keys, self.tools.current
         self._audience.setText(_PUBLIC if public else _PRIVATE)
-        self._secrets.setEnabled(not public)
         self._action.setText(f"Publish {counted(len(ticked), 'tool')}" if ticked else "Publish")
         wanted = [self._standings[key] for key in dict.fromkeys([*ticked, current]) if key in self._standings]
-        with_secrets = self._secrets.isChecked() and not public
+        with_secrets = self._secrets.isChecked()
         try:
             steps = await asyncio.to_thread(plan, self._hosted.bench, wanted, public=public, with_secrets=with_secrets)
         except LocalError as error:
@@ -135,6 +139,8 @@ class ReviewPage(QWidget):
             self._say(f"{_named(stopped)} cannot go up. Choose it in the list to see why.", Tone.DANGER)
         elif turned:
             self._say(f"{_named(turned)} will become {'public' if public else 'private'}.", Tone.WARNING)
+        elif sent := {name for step in steps if step.upload for name in step.upload.secrets}:
+            self._say(f"{counted(len(sent), 'secret')} will go up too.")
         else:
             self._say("All of them go up, or none does." if len(steps) > 1 else "" if steps else "Tick a tool.")
 

@@ -23,7 +23,10 @@ class Checklist(QWidget):
 
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.view = QTreeWidget(columnCount=2, headerHidden=True, rootIsDecorated=False, uniformRowHeights=True)
+        self.view = QTreeWidget(columnCount=2)
+        self.view.setHeaderHidden(True)
+        self.view.setRootIsDecorated(False)
+        self.view.setUniformRowHeights(True)
         self.view.setAccessibleName(name)
         self.view.header().setStretchLastSection(False)
         self.view.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)

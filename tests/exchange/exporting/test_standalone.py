@@ -69,10 +69,11 @@ def test_a_key_is_known_by_its_shape_anywhere(bench):
     assert request_of(exported.tool, exported.typed) == request_of(tool, {})
 
 
-def test_a_credential_input_loses_its_default(bench):
-    schema = {"properties": {"token": {"type": "string", "default": KEY}}}
-    _, exported, text = export(bench, f"curl {URL} -H 'Authorization: Bearer {{token}}'", input_schema=schema)
-    assert KEY not in text
+@pytest.mark.parametrize(("header", "key"), [("Authorization", KEY), ("X-Note", KNOWN)])
+def test_an_input_loses_a_default_that_is_a_key(bench, header, key):
+    schema = {"properties": {"token": {"type": "string", "default": key}}}
+    _, exported, text = export(bench, f"curl {URL} -H '{header}: {{token}}'", input_schema=schema)
+    assert key not in text
     assert exported.tool.inputs.schema["required"] == ["token"]
 
 
