@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, count
 from typing import Any
 
@@ -91,7 +92,7 @@ class _Keys:
         """A key becomes a secret in the request, and is masked in any other text."""
         spans = {key.span: self.names[key.value] for key in command.credentials if key.value in self.names}
         kept = [*(key.span for key in command.credentials), *(found.span for found in command.variables)]
-        pattern = self._pattern()
+        pattern = self._pattern
         for found in pattern.finditer(command.text):
             span = Span(*found.span())
             if command.filter and command.filter.span.overlaps(span):
@@ -110,7 +111,9 @@ class _Keys:
             self._taken.add(self.names[key])
         return self.names[key]
 
+    @cached_property
     def _pattern(self) -> re.Pattern[str]:
+        """Finds the keys that were collected, and those that have a well-known shape."""
         keys = sorted((key for key in self.names | self._known if len(key) >= SHORTEST_KEY), key=len)
         return re.compile("|".join([*map(re.escape, reversed(keys)), rf"(?<![\w-]){KNOWN_KEY.pattern}"]))
 

@@ -62,7 +62,7 @@ class ReviewPage(QWidget):
             button.clicked.connect(self._note_audience)
 
     def show_account(self, hosted: Hosted) -> None:
-        self._hosted = hosted
+        self._hosted, self._audience_chosen = hosted, False
         self._standings = {each.entry.key: each for each in hosted.standings}
         here = {each.published.id for each in hosted.standings if each.published}
         self._only_there = {f"#{tool.id}": tool for tool in hosted.tools if tool.id not in here}
