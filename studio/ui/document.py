@@ -18,6 +18,7 @@ from studio.tools.definition import Definition, Schema
 from studio.tools.problems import Problem
 from studio.tools.slugs import slug
 from studio.tools.tool import Tool
+from studio.ui.inputs.kinds import example_arguments
 from studio.ui.key_moves import KeyMoves
 from studio.ui.reading import Reading, same
 from studio.ui.sending import ask_secret, send, shape
@@ -57,7 +58,6 @@ class Document(QObject):
     def __init__(self, session: "Session", definition: Definition, key: str, entry: Entry | None) -> None:
         super().__init__(session)
         self.session = session
-        self.arguments: Mapping[str, Any] = session.bench.drafts.form(key)
         self.outcome: Outcome | None = None
         self.reply: Reply | None = None
         self.result: Result | None = None
@@ -65,6 +65,7 @@ class Document(QObject):
         self.file = ToolFile(self, key, entry)
         self.keys = KeyMoves(self)
         self._reading = self._ahead = self._read(definition)
+        self.arguments: Mapping[str, Any] = session.bench.drafts.form(key) or example_arguments(self.schema)
         self._step_is_open = False
         self._send: asyncio.Task[None] | None = None
         self._shaping: asyncio.Task[None] | None = None
@@ -180,8 +181,8 @@ class Document(QObject):
     async def move_keys(self) -> None:
         await self.keys.move()
 
-    async def make_secret(self, span: Span, name: str) -> None:
-        await self.keys.make_secret(span, name)
+    async def make_secret(self, span: Span, name: str, value: str) -> None:
+        await self.keys.make_secret(span, name, value)
 
     async def ask_secret(self, name: str) -> bool:
         return await ask_secret(self, name)

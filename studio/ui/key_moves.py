@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from studio.curl.command import Credential
-from studio.curl.edits import example_at, make_shell_variable
+from studio.curl.edits import make_shell_variable
 from studio.curl.source import Span
 from studio.local.keys import Move
 from studio.local.uses import uses_of
@@ -48,12 +48,9 @@ class KeyMoves(QObject):
                     self._leave(command.text, moved.definition.curl, found, *moved.moves)
                     return
 
-    async def make_secret(self, span: Span, name: str) -> None:
-        """Move a part of the command that the parser did not take for a key."""
+    async def make_secret(self, span: Span, name: str, value: str) -> None:
+        """Move a part of the command that the parser did not take for a key. `value` is that part, decoded."""
         document, command = self._document, self._document.command
-        example = example_at(command, span)
-        whole = example is not None and example.span == span and isinstance(example.value, str)
-        value = str(example.value) if example and whole else span.of(command.text)
         async with self._moving:
             taken = [variable.name for variable in command.variables if variable.name not in document.secret_names]
             move = await asyncio.to_thread(self._keys.keep, name, value, uses_of(command), taken)

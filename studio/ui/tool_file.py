@@ -37,13 +37,13 @@ class ToolFile(QObject):
         self._drafts = document.session.bench.drafts
         self._saved = entry.definition if entry else None
         self._outdated = False
-        self._form = document.arguments
+        self._form_changed = False
         self._reply: Reply | None = None
         self._saving, self._writing = asyncio.Lock(), asyncio.Lock()
         self._closed = False
         self._timer = QTimer(self, singleShot=True, interval=DRAFT_MILLISECONDS)
         self._timer.timeout.connect(lambda: spawn(self, self._write_draft()))
-        document.arguments_changed.connect(self.keep_draft)
+        document.arguments_changed.connect(self._keep_form)
         self._session.changed.connect(self._follow)
 
     @property
@@ -113,6 +113,10 @@ class ToolFile(QObject):
         self._timer.stop()
         self._session.changed.disconnect(self._follow)
 
+    def _keep_form(self) -> None:
+        self._form_changed = True
+        self.keep_draft()
+
     async def _save(self, overwrite: bool) -> None:
         if not self.unsaved or self.is_scratch:
             return
@@ -157,8 +161,8 @@ class ToolFile(QObject):
                 await asyncio.to_thread(self._drafts.save, self.key, document.definition, base)
             else:
                 self._drafts.discard(self.key)
-            if self._form is not document.arguments:
-                self._form = document.arguments
+            if self._form_changed:
+                self._form_changed = False
                 await asyncio.to_thread(self._drafts.save_form, self.key, document.command, document.present_arguments)
             if reply := self._reply:
                 self._reply = None

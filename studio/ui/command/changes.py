@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import count
 from typing import Any
-from urllib.parse import unquote, unquote_plus
 
 from PySide6.QtWidgets import QWidget
 
@@ -18,15 +16,10 @@ from studio.curl.tidy import tidy
 from studio.tools.definition import Schema
 from studio.tools.tool import read_command
 from studio.ui.command.prompts import ask_line, ask_name
+from studio.ui.command.selection import located
 from studio.ui.document import Document
-from studio.ui.inputs.kinds import members, parsed, type_of
+from studio.ui.inputs.kinds import members, type_of
 from studio.ui.inputs.schema_edits import with_member, with_member_renamed, without_member
-
-_DECODERS: dict[Place, Callable[[str], str]] = {
-    Place.PATH: unquote,
-    Place.QUERY: unquote_plus,
-    Place.FORM: unquote_plus,
-}
 
 
 def apply_fix(document: Document, fix: Fix) -> None:
@@ -47,25 +40,6 @@ def make_input(document: Document, example: Example) -> None:
     if not example.stand_in:
         document.set_arguments({**document.arguments, name: example.value})
     document.revealed.emit(name)
-
-
-def located(document: Document, example: Example) -> Example:
-    """A free selection with its place in the request, and its text as the API reads it there."""
-    if example in document.command.examples:
-        return example
-    name = _input_name(document, "selected")
-    curl = edits.make_input(document.command, example.span, name)
-    variables = read_command(document.definition.but(curl=curl), document.values).variables
-    found = next((found for found in variables if found.name == name), None)
-    if found is None:
-        return example
-    text = str(example.value)
-    if found.place is Place.JSON:
-        quoted = text if found.bare else f'"{text}"'
-        value = text if (value := parsed(quoted)) == quoted else value
-    else:
-        value = _DECODERS.get(found.place, str)(text)
-    return replace(example, value=value, place=found.place)
 
 
 def turn_into_input(document: Document, variable: Variable) -> None:
@@ -91,7 +65,8 @@ async def make_secret(document: Document, example: Example) -> None:
         document.edit("Make secret", curl=edits.make_shell_variable(document.command, {example.span: name}))
         await document.ask_secret(name)
     else:
-        await document.make_secret(example.span, name)
+        value = example.value if isinstance(example.value, str) else example.span.of(document.command.text)
+        await document.make_secret(example.span, name, value)
 
 
 async def turn_into_secret(document: Document, variable: Variable) -> None:
