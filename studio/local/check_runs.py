@@ -142,8 +142,9 @@ async def _compare(bench: "Workbench", pipeline: Pipeline, tool: Tool, check: Ch
     ]
     if not changes and unseen:
         lines.append(f"Not tested, since a list was empty or a value null: {', '.join(unseen)}.")
-    if check.shape and not expected:
-        lines.append("Only the status was tested: the tool has other fields now. Update the check.")
+    tested = {each.path for each in expected.values()}
+    if gone := [each.field or "the whole reply" for each in check.shape if each.path not in tested]:
+        lines.append(f"Not tested, since the tool no longer gives it: {', '.join(dict.fromkeys(gone))}.")
     mendable = bool(tool.shape.fields) and any(change.repair for _, change in flags.values())
     return Verdict(Status.FAILED if changes else Status.PASSED, tuple(lines), mendable=mendable)
 

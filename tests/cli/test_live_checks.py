@@ -52,6 +52,7 @@ def test_follows_the_users_edits_without_blaming_the_api(tool, curlsmith):
     tool.edit(output_fields=[OutputField(name="name", path="boat.nmae")])
     done = curlsmith("check", "--live")
     assert (done.status, tool.flags) == (1, [])
+    assert "Not tested, since the tool no longer gives it: role." in done.out
     assert "“name” does not find at “boat.nmae” what it found at “boat.name”." in done.out
     tool.edit(
         output_fields=[OutputField(name="name", path="vessel.name"), OutputField(name="job", path="crew[0].role")]
