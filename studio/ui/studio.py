@@ -16,6 +16,7 @@ from studio.ui.menus import Menus
 from studio.ui.serving.control import ServerControl
 from studio.ui.serving.switching import SERVED, start_server
 from studio.ui.session import Session
+from studio.ui.tab_order import move_focus
 from studio.ui.tasks import spawn
 from studio.ui.theme import Tone
 from studio.ui.tool_list.model import Row
@@ -136,6 +137,14 @@ class Studio(QWidget):
         """Start what an action returned, if that is a coroutine."""
         if inspect.iscoroutine(work):
             spawn(self, work)
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        if (present := self.window().focusWidget()) is None:
+            return super().focusNextPrevChild(next)
+        move_focus(
+            present, (self.toolbar, self.tools, *(self.page.areas if self.page else ()), self._pages), forward=next
+        )
+        return True
 
     def _build(self) -> None:
         actions = self.menus.actions

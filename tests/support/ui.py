@@ -1,11 +1,19 @@
 """Finds and works the window's controls as a user does: by what they say."""
 
 import json
+from time import monotonic
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
+
+
+def _until(condition):
+    deadline = monotonic() + 60
+    while not condition():
+        assert monotonic() < deadline
+        QApplication.processEvents()
 
 
 def matching(root, name, kind=QWidget):
@@ -34,9 +42,9 @@ def click(root, name):
 
 def press(widget, keys):
     """A shortcut such as `Ctrl+Z`, sent to whatever has the keyboard in that widget's window."""
-    if not widget.isActiveWindow() and not QApplication.activePopupWidget():
-        widget.window().activateWindow()
-        assert QTest.qWaitForWindowActive(widget.window(), 60_000)
+    if not QApplication.activePopupWidget() and QApplication.activeWindow() is not widget.window():
+        widget.window().activateWindow()  # With no window manager, a menu that has closed stays active.
+        _until(lambda: QApplication.activeWindow() is widget.window())
     QTest.keySequence(widget.window().focusWidget() or widget, QKeySequence(keys))
 
 
@@ -83,8 +91,7 @@ def click_node(tree, *location):
 def choose(window, words):
     """Run the command palette's first match."""
     press(window, "Ctrl+K")
-    while QApplication.activePopupWidget() is None:
-        QApplication.processEvents()
+    _until(QApplication.activePopupWidget)
     search = QApplication.activePopupWidget().search
     QTest.keyClicks(search, words)
     QTest.keyClick(search, Qt.Key.Key_Return)

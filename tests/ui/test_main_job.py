@@ -9,7 +9,19 @@ from studio.server.address import Address
 from tests.support.api import Answer
 from tests.support.clients import connect
 from tests.support.local import files_holding
-from tests.support.ui import choose, click, click_node, click_tab, find, paste, pick, press, retype, shown_text
+from tests.support.ui import (
+    choose,
+    click,
+    click_node,
+    click_tab,
+    find,
+    matching,
+    paste,
+    pick,
+    press,
+    retype,
+    shown_text,
+)
 
 KEY = "hb_live_7Qm2Xc9LrT4vKd8Z"
 
@@ -45,6 +57,7 @@ def test_paste_click_switch_and_an_agent_calls_the_tool(
 
     click_node(page.reply.tree, "station", "note")
     click_node(page.reply.tree, "depth")
+    qtbot.waitUntil(lambda: bool(matching(page.fields, "Name of depth")))
     retype(find(page.fields, "Name of note"), "answer")
     pick(page.fields, "Transform of depth", "toFloat")
     qtbot.waitUntil(lambda: document.result.structured == {"answer": "High water at Oban", "depth": 4.2})

@@ -36,7 +36,6 @@ def read(folder, slug):
 def test_the_first_run_has_an_example_that_answers(open_window, qtbot):
     window = open_window()
     assert window.windowTitle() == "Starter – Curlsmith"
-    retype(find(window.studio.page.form, "question"), "Why are there tides?")
     press(window, "Ctrl+Return")
     qtbot.waitUntil(lambda: window.studio.document.result is not None)
     assert "Moon" in window.studio.document.result.structured["answer"]

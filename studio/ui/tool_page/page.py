@@ -12,6 +12,7 @@ from studio.ui.inputs.form import FormPane
 from studio.ui.inputs.schema import SchemaPane
 from studio.ui.options.pane import OptionsPane
 from studio.ui.reply.pane import ReplyPane
+from studio.ui.tab_order import first_stop
 from studio.ui.theme import GAP, TIGHT
 from studio.ui.tool_page.header import ToolHeader
 from studio.ui.tool_page.notices import ToolNotices
@@ -47,6 +48,7 @@ class ToolPage(QFrame):
             self.tabs.corner.addWidget(button)
         top = QWidget()
         top.setLayout(column(self.header, self.notices, self.command, gap=0, grow=self.command))
+        self.areas = (self.header, self.command, top, self.tabs, self.reply, self.fields)
         down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
         request = Splitter("request", down, {top: 5200, self.tabs: 4800})
         reply = Splitter("reply", down, {self.reply: 5200, self.fields: 4800})
@@ -65,11 +67,8 @@ class ToolPage(QFrame):
         """Show that pane, and give the keyboard to its first control."""
         if self.tabs.pages.indexOf(pane) >= 0:
             self.tabs.show_page(pane)
-        controls = [pane] if pane.focusProxy() else pane.findChildren(QWidget)
-        for control in controls:
-            if control is pane or (control.isVisible() and control.focusPolicy() & Qt.FocusPolicy.TabFocus):
-                control.setFocus(Qt.FocusReason.ShortcutFocusReason)
-                return
+        if control := first_stop(pane):
+            control.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def _show_sending(self) -> None:
         shown, hidden = (self.cancel, self.send) if self.document.sending else (self.send, self.cancel)
