@@ -23,13 +23,13 @@ from langchain.agents import create_agent
 from langchain.mcp import MCPAdapter
 
 URL = <URL>
-MODEL = "openai:gpt-4o"  # Reads OPENAI_API_KEY. Any model that calls tools will do.
+MODEL = "openai:gpt-4o"  # Or any that calls tools. Set OPENAI_API_KEY.
 QUESTION = "Which tools do you have? Try one that only reads."
 
 
 async def main():
     async with MCPAdapter(URL) as server:
-        agent = create_agent(MODEL, await server.list_tools())  # A LangGraph graph.
+        agent = create_agent(MODEL, await server.list_tools())
         state = await agent.ainvoke({"messages": [("user", QUESTION)]})
     print(state["messages"][-1].text)
 
@@ -57,7 +57,10 @@ asyncio.run(main())
 """
 
 _TYPESCRIPT = """\
-import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import {
+  Client,
+  StreamableHTTPClientTransport,
+} from "@modelcontextprotocol/client";
 
 const url = new URL(<URL>);
 
@@ -66,7 +69,8 @@ await client.connect(new StreamableHTTPClientTransport(url));
 for (const tool of (await client.listTools()).tools) {
   console.log(tool.name, tool.description);
 }
-// const result = await client.callTool({ name: "TOOL", arguments: { INPUT: "VALUE" } });
+// const call = { name: "TOOL", arguments: { INPUT: "VALUE" } };
+// const result = await client.callTool(call);
 // console.log(result.content);
 await client.close();
 """

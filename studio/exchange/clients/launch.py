@@ -1,6 +1,7 @@
 """The command by which a client starts a workspace's stdio server."""
 
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Any, Self
@@ -25,6 +26,8 @@ class Launch(BaseModel, frozen=True):
     def of(cls, workspace: Path) -> Self:
         """With absolute paths, no key, and the variables that a client would leave out."""
         command, *options = program()
+        if re.search(r"[\ud800-\udfff]|\$\{", str(workspace)):  # Bytes that are no text; a client's own variables.
+            raise LocalError(f"A client's settings cannot hold the name of {workspace}. Rename the folder.")
         return cls(command=command, args=[*options, *SERVE, "-w", str(workspace)], env=_carried_variables())
 
     @classmethod

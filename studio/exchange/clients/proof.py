@@ -38,11 +38,8 @@ async def prove(connection: Connection, bench: Workbench) -> list[Finding]:
             f"The entry is gone from {connection.path}. Quit {connection.client.title}, and connect again."
         )
     tools = await _list_tools(launch)
-    if tools:
-        findings = [Finding(f"The server starts, and lists {_listed(tools, 'tool')}.", True)]
-    else:
-        findings = [Finding("The server starts, but has no tool yet. One appears as soon as you save it.", False)]
-    findings += [Finding(fault, False) for fault in bench.workspace.faults()]
+    findings = [Finding(f"The server starts, and lists {_listed(tools, 'tool') if tools else 'no tool yet'}.", True)]
+    findings += [Finding(fault, False) for fault in await asyncio.to_thread(bench.workspace.faults)]
     return findings + _explain(await _probe(launch, bench.workspace.root), bench)
 
 

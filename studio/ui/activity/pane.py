@@ -98,6 +98,8 @@ class ActivityPane(QWidget):
         rows.setSizes([max(rows.height() - height, 1), height])
 
     def _catch_up(self) -> None:
+        if not self.isEnabled():  # The workspace is being closed.
+            return
         try:
             self.model.catch_up()
             recording = self._history.enabled

@@ -20,12 +20,12 @@ if TYPE_CHECKING:
     from studio.ui.studio import Studio
 
 _WIDEST = {
-    Column.TIME: "00 Mmm 00:00",
-    Column.CLIENT: "claude-desktop-app",
-    Column.TOOL: "harbour_search_notices",
+    Column.TIME: "00 Jan 00:00",
+    Column.CLIENT: "claude-desktop",
+    Column.TOOL: "harbour_search_tides",
     Column.STATUS: "200 failed",
     Column.TOOK: "000 ms",
-    Column.TOKENS: "~000,000 → ~0,000",
+    Column.TOKENS: "~00,000 → ~000",
 }
 
 

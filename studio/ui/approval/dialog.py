@@ -72,7 +72,6 @@ class ApprovalDialog(Dialog):
         self._answer(self._waiting[:1], False)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        event.ignore()  # It goes once no call waits.
         self._answer(self._waiting, False)
 
     def _present(self, question: Question) -> None:

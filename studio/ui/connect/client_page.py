@@ -26,6 +26,11 @@ if TYPE_CHECKING:
     from studio.ui.studio import Studio
 
 _MOST_STEPS = 12
+_PLAN = {
+    "one": "Curlsmith backs up the app's settings, and adds one entry. Your keys stay in the keyring.",
+    "two": "It starts that entry as the app would, to see that your tools and secrets are there.",
+    "three": "You open the app again, and ask it to use a tool.",
+}
 
 
 class Step(QWidget):
@@ -52,7 +57,7 @@ class ClientPage(QWidget):
         self._steps = column(gap=GAP)
         self._ending = Banner()
         self._entry = CodeBox(f"Entry for {title}")
-        self._entry.setMinimumHeight(190)
+        self._entry.setFixedHeight(250)
         self._by_hand = Button("Show the entry", self._toggle_entry, kind="link")
         path = ElidedLabel(str(connection.path), Tone.MUTED, font=theme.small_font())
         path.setToolTip(plain_tip(str(connection.path)))
@@ -81,20 +86,23 @@ class ClientPage(QWidget):
             await asyncio.to_thread(self._connection.launch)
         except LocalError as error:
             self._ending.say(str(error), Tone.DANGER)
-        await self._follow_file()
+        if await self._follow_file() in (Standing.FOUND, Standing.NOT_FOUND) and not self._work:
+            for number, text in _PLAN.items():
+                self._steps.addWidget(Step(text, f"number-circle-{number}", Colour.FAINT))
 
-    async def _follow_file(self) -> None:
+    async def _follow_file(self) -> Standing:
         standing = await asyncio.to_thread(self._connection.standing)
         self._show(standing)
         self._note(self._connection, standing)
+        return standing
 
     def _show(self, standing: Standing) -> None:
         title, connected = self._connection.client.title, standing is Standing.CONNECTED
+        workspace = self._studio.session.workspace.root.name
         about = (
             f"{title} starts your tools by itself, even while Curlsmith is closed. Its settings hold none of your keys."
             if connected
-            else f"Lets {title} use the tools in “{self._studio.session.workspace.root.name}”, even while Curlsmith "
-            "is closed. One entry is added to its settings, after a backup. Your keys stay in the keyring."
+            else f"Lets {title} use the tools in “{workspace}”, even while Curlsmith is closed."
         )
         if standing is Standing.NOT_FOUND:
             about += f"\n\n{title} was not found on this computer. You can connect now, and install it later."
@@ -137,6 +145,7 @@ class ClientPage(QWidget):
         for finding in findings[:_MOST_STEPS]:
             self._tell(finding.text, finding.good)
         if any(finding.about_secrets for finding in findings):
+            self._steps.addWidget(Step(client.next_step, "arrow-right", Colour.MUTED))
             text = "The tools that need these will fail until that is mended."
             self._ending.say(text, Tone.WARNING, [("Open Secrets", lambda: spawn(self, self._mend_secrets()))])
         else:

@@ -63,7 +63,7 @@ class SnippetPage(QWidget):
         super().__init__()
         self._studio, self._snippet = studio, snippet
         install = CodeBox("Install", snippet.install)
-        install.editor.setFixedHeight(install.editor.fontMetrics().height() + 22)
+        install.editor.setFixedHeight(install.editor.fontMetrics().height() + 19)
         address = studio.server.address or studio.server.wanted_address
         self._code = CodeBox("Program", snippet.code(address.url("KEY")), lambda: spawn(self, self._copy()))
         self._news = Banner()

@@ -27,7 +27,7 @@ _LOOKS = {
 
 class ConnectDialog(Browser):
     def __init__(self, studio: "Studio", connections: Mapping[Connection, Standing]) -> None:
-        super().__init__(studio, "Connect an agent", "Tools that you save later reach a connected agent by themselves.")
+        super().__init__(studio, "Connect an agent", "Connect once: tools that you save later are served too.")
         self._studio = studio
         self._standings = dict(connections)
         likely = (each for each, standing in connections.items() if standing is not Standing.NOT_FOUND)

@@ -36,6 +36,7 @@ class SecretsDialog(Browser):
         super().__init__(parent, "Secrets", "A key is never written to a tool's file, and never shown again.", add)
         self._studio, self._session = studio, studio.session
         self._views: dict[str, SecretView | FileView] | None = None
+        self._reading = asyncio.Lock()
         self.list.chosen.connect(self._show)
         self._session.changed.connect(self._follow)
         self._session.secrets_changed.connect(self._follow)
@@ -61,7 +62,8 @@ class SecretsDialog(Browser):
         spawn(self, self._refresh())
 
     async def _refresh(self, key: str = "") -> None:
-        found = await asyncio.to_thread(lambda: asyncio.run(read_overview(self._session.bench)))
+        async with self._reading:
+            found = await asyncio.to_thread(lambda: asyncio.run(read_overview(self._session.bench)))
         groups: dict[str, list[Item]] = {title: [] for title in _GROUPS}
         views = {}
         for view in found:

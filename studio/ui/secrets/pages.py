@@ -50,8 +50,8 @@ def secret_page(dialog: "SecretsDialog", view: SecretView) -> QWidget:
         parts.append(row(Button("Set value…", partial(dialog.edit, info), kind="primary"), STRETCH))
     elif info.source is not Source.ENVIRONMENT:
         delete = Button("Delete…", partial(dialog.delete, info), kind="danger")
-        lines = [_origin(dialog, use, True) for use in info.allowed]
-        lines += [_origin(dialog, use, False) for use in view.waiting]
+        # In one order, so that a second click does not land on another origin's Allow.
+        lines = [_origin(dialog, use, use in info.allowed) for use in sorted(info.allowed + view.waiting, key=str)]
         parts += [
             row(Button("Replace value…", partial(dialog.edit, info)), delete, STRETCH),
             _section("Where it may be sent", lines, "Nowhere from this workspace yet. Send asks you first."),

@@ -40,6 +40,8 @@ class SideList(QTreeWidget):
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self.currentItemChanged.connect(self.chosen)
+        self._groups: Mapping[str, Sequence[Item]] = {}
+        theme.current().changed.connect(self._recolour)
 
     @property
     def key(self) -> str:
@@ -49,6 +51,7 @@ class SideList(QTreeWidget):
     def fill(self, groups: Mapping[str, Sequence[Item]], key: str = "") -> None:
         """Choose that key, else the one chosen before, else the first. `chosen` is not emitted."""
         before, scroll = self.key, self.verticalScrollBar().value()
+        self._groups = groups
         with QSignalBlocker(self):
             self.clear()
             rows = {}
@@ -60,6 +63,9 @@ class SideList(QTreeWidget):
             if rows:
                 self.setCurrentItem(rows.get(key) or rows.get(before) or next(iter(rows.values())))
 
+    def _recolour(self) -> None:
+        self.fill(self._groups)
+
     def _add_heading(self, title: str) -> None:
         heading = QTreeWidgetItem(self, [title])
         heading.setFlags(Qt.ItemFlag.NoItemFlags)
@@ -69,6 +75,7 @@ class SideList(QTreeWidget):
 
     def _add(self, item: Item) -> QTreeWidgetItem:
         shown = QTreeWidgetItem(self, [item.title, item.note])
+        shown.setFirstColumnSpanned(not item.note)
         shown.setData(0, _KEY, item.key)
         shown.setData(0, Qt.ItemDataRole.AccessibleTextRole, f"{item.title} {item.note}".strip())
         shown.setToolTip(0, plain_tip(item.title))
@@ -104,7 +111,7 @@ class Browser(QDialog):
         main = column(self._scroll, notice, Rule(), foot, gap=0, grow=self._scroll)
         self.setLayout(row(side, main, gap=0, grow=main))
         self.setMinimumSize(760, 440)
-        self.resize(880, 590)
+        self.resize(920, 610)
         self.list.setFocus()
 
     def show_page(self, page: QWidget) -> None:
