@@ -18,7 +18,7 @@ from studio.tools.tool import read_command
 from studio.ui.command.prompts import ask_line, ask_name
 from studio.ui.command.selection import located
 from studio.ui.document import Document
-from studio.ui.inputs.kinds import members, type_of
+from studio.ui.inputs.kinds import members, spelled, type_of
 from studio.ui.inputs.schema_edits import with_member, with_member_renamed, without_member
 
 
@@ -65,8 +65,7 @@ async def make_secret(document: Document, example: Example) -> None:
         document.edit("Make secret", curl=edits.make_shell_variable(document.command, {example.span: name}))
         await document.ask_secret(name)
     else:
-        value = example.value if isinstance(example.value, str) else example.span.of(document.command.text)
-        await document.make_secret(example.span, name, value)
+        await document.make_secret(example.span, name, spelled(located(document, example).value))
 
 
 async def turn_into_secret(document: Document, variable: Variable) -> None:

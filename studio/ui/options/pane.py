@@ -13,7 +13,7 @@ from studio.ui.options.controls import Amount, Option, caption, heading, sentenc
 from studio.ui.theme import MARGIN, TIGHT, Tone, code_font
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.labels import ElidedLabel, Label
-from studio.ui.widgets.layout import STRETCH, Rule, column, row
+from studio.ui.widgets.layout import STRETCH, Item, Rule, column, row
 
 _EFFECTS = {
     "read_only": ("Only reads", "It looks things up and changes nothing. Agents may run it without asking."),
@@ -68,7 +68,7 @@ class OptionsPane(Page):
 
         effects = row(heading("What it does"), self._origin, self._reset, grow=self._origin)
         calls = (heading("Calls"), self._ask, self._retry, self._rate, self._cache, limit)
-        parts = (*self._effects.values(), Rule(), *calls, self._literals)
+        parts: tuple[Item, ...] = (*self._effects.values(), Rule(), *calls, self._literals)
         self.fill(column(effects, *parts, STRETCH, gap=12, margins=(MARGIN, 10, MARGIN, MARGIN)))
         self._times.show_number(_FIRST_RETRY.times)
         self._calls.show_number(_FIRST_RATE.calls)

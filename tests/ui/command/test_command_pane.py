@@ -225,6 +225,20 @@ def test_make_secret_moves_any_value(editor, point, send, api, qtbot):
     assert send(document).query == [("room", "hush hush")]
 
 
+@pytest.mark.parametrize(
+    ("rest", "selected"),
+    [("/?q=say%20hush%20now", "hush%20now"), (r""" --json '{"q": "say hush\nnow"}'""", r"hush\nnow")],
+)
+def test_a_selection_that_is_made_secret_is_not_escaped_twice(editor, fix, send, api, qtbot, rest, selected):
+    document, pane = editor(curl := f"curl {api.url}{rest}")
+    before = send(document)
+    start = curl.index(selected)
+    pane.editor.setTextCursor(pane.editor.cursor_over(Span(start, start + len(selected))))
+    fix(pane, "Make secret")
+    qtbot.waitUntil(lambda: "hush" not in pane.editor.text())
+    assert (send(document).query, api.last.body) == (before.query, before.body)
+
+
 def test_an_input_that_is_made_secret_leaves_no_example(editor, point, dialog, qtbot):
     document, pane = editor(f"curl '{URL}/?room=hush'")
     click(pane, "Make input room")
