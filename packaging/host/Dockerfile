@@ -2,7 +2,7 @@
 FROM python:3.13-slim
 RUN useradd --create-home --uid 10001 curlsmith && install -d -o curlsmith -m 700 /data
 WORKDIR /source
-COPY pyproject.toml README.md ./
+COPY pyproject.toml README.md LICENSE ./
 COPY resources resources
 COPY studio studio
 # Only what a server needs, so no Qt.
