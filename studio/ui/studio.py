@@ -176,7 +176,7 @@ class Studio(QWidget):
         tools.view.customContextMenuRequested.connect(self._show_tool_menu)
 
     def _make_page(self, document: Document) -> ToolPage:
-        page = self._open[document] = ToolPage(document, self._tool_menu)
+        page = self._open[document] = ToolPage(document, self._tool_menu, self._pages)
         self._pages.addWidget(page)
         document.closed.connect(partial(self._drop_page, document))
         document.sending_changed.connect(self.menus.refresh)

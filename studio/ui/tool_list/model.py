@@ -88,6 +88,9 @@ class Row:
 
 
 class ToolModel(QAbstractListModel):
+    restyled = Signal()
+    """The same rows look different. `dataChanged` would have the view measure every row again."""
+
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self.rows: list[Row] = []
@@ -95,7 +98,7 @@ class ToolModel(QAbstractListModel):
         self._session = session
         self._words: list[str] = []
         self._basis: object = None
-        self.marks.changed.connect(self._repaint)
+        self.marks.changed.connect(self.restyled)
         session.changed.connect(self.refresh)
         session.documents_changed.connect(self.refresh)
         self.refresh()
@@ -111,7 +114,7 @@ class ToolModel(QAbstractListModel):
         if basis != self._basis:  # A keystroke changes none of these, and only needs a repaint.
             self._basis = basis
             self._rebuild(entries, documents)
-        self._repaint()
+        self.restyled.emit()
 
     def marks_of(self, row: Row) -> list[Mark]:
         return [*row.marks, *self.marks.of(row.key)]
@@ -143,7 +146,3 @@ class ToolModel(QAbstractListModel):
         shared = {number for number, uses in Counter(ids.values()).items() if uses > 1 and number is not None}
         twin = Mark("warning", Colour.WARNING, "Another tool has the same id, so that id selects neither in a URL.")
         self.marks.set("ids", {key: twin for key, number in ids.items() if number in shared})
-
-    def _repaint(self) -> None:
-        if self.rows:
-            self.dataChanged.emit(self.index(0), self.index(len(self.rows) - 1))

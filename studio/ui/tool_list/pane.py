@@ -42,6 +42,7 @@ class ToolList(QFrame):
         self.view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.view.selectionModel().currentChanged.connect(self._choose)
+        self.model.restyled.connect(self.view.viewport().update)
         self.model.modelReset.connect(self._follow)
         self._nothing = Label("No tool matches.", Tone.MUTED)
         self._nothing.setContentsMargins(MARGIN, 0, MARGIN, 0)

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QFrame, QMenu, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QMenu, QWidget
 
 from studio.calls.errors import ArgumentError
 from studio.ui.command.pane import CommandPane
@@ -24,10 +24,27 @@ from studio.ui.widgets.tabs import Tabs
 SEND_KEYS = "Ctrl+Return"
 
 
+def _holder(layout: QLayout) -> QWidget:
+    holder = QWidget()
+    holder.setLayout(layout)
+    return holder
+
+
 class ToolPage(QFrame):
-    def __init__(self, document: Document, menu: QMenu) -> None:
-        super().__init__()
+    def __init__(self, document: Document, menu: QMenu, parent: QWidget) -> None:
+        super().__init__(parent)
         self.document = document
+        # The frame is put together empty: Qt styles a widget and all that it holds again each time it gets a parent.
+        top, above, below = column(gap=0), column(), column()
+        command, reply, fields = (_holder(layout) for layout in (top, above, below))
+        self.tabs = Tabs("Request", {})
+        down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
+        left = Splitter("request", down, {command: 5200, self.tabs: 4800})
+        right = Splitter("reply", down, {reply: 5200, fields: 4800})
+        self.setLayout(column(Splitter("tool", across, {left: 5000, right: 5000})))
+
+        notices = ToolNotices(document, self)
+        self.notices = notices.banners
         self.header = ToolHeader(document, menu)
         self.command = CommandPane(document)
         self.form = FormPane(document)
@@ -35,9 +52,16 @@ class ToolPage(QFrame):
         self.options = OptionsPane(document)
         self.reply = ReplyPane(document)
         self.fields = FieldsPane(document)
-        notices = ToolNotices(document, self)
-        self.notices = notices.banners
-        self.tabs = Tabs("Request", {"Try it": self.form, "Inputs": self.inputs, "Options": self.options})
+        top.addWidget(self.header)
+        top.addLayout(self.notices)
+        top.addWidget(self.command, 1)
+        above.addWidget(self.reply)
+        below.addWidget(self.fields)
+        for title, pane in {"Try it": self.form, "Inputs": self.inputs, "Options": self.options}.items():
+            self.tabs.add_page(title, pane)
+        self.areas = (self.header, self.command, command, self.tabs.bar, self.tabs.pages, self.tabs, reply, fields)
+        """In the order that Tab takes."""
+
         self.send = Button("Send", document.send, kind="primary", icon="paper-plane-right-fill")
         self.send.setToolTip(QKeySequence(SEND_KEYS).toString(QKeySequence.SequenceFormat.NativeText))
         self.cancel = Button("Cancel", document.cancel, icon="stop-fill")
@@ -46,13 +70,6 @@ class ToolPage(QFrame):
         for button in (self.send, self.cancel):
             button.setMinimumWidth(92)
             self.tabs.corner.addWidget(button)
-        top = QWidget()
-        top.setLayout(column(self.header, self.notices, self.command, gap=0, grow=self.command))
-        self.areas = (self.header, self.command, top, self.tabs, self.reply, self.fields)
-        down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
-        request = Splitter("request", down, {top: 5200, self.tabs: 4800})
-        reply = Splitter("reply", down, {self.reply: 5200, self.fields: 4800})
-        self.setLayout(column(Splitter("tool", across, {request: 5000, reply: 5000})))
         document.sending_changed.connect(self._show_sending)
         document.reply_changed.connect(self._show_bad_argument)
         self._show_sending()

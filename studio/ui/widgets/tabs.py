@@ -22,18 +22,21 @@ class Tabs(QWidget):
         self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.pages = QStackedWidget()
         self.corner = row(gap=TIGHT)
-        for title, page in pages.items():
-            self.bar.addTab(plain_title(title))
-            self.pages.addWidget(page)
         self.bar.currentChanged.connect(self.pages.setCurrentIndex)
         self.bar.currentChanged.connect(self.changed)
         head = row(self.bar, STRETCH, self.corner, gap=0, margins=(MARGIN, 0, GAP, 0))
         head.setAlignment(self.bar, Qt.AlignmentFlag.AlignBottom)
         self.setLayout(column(head, Rule(), self.pages, gap=0, grow=self.pages))
+        for title, page in pages.items():
+            self.add_page(title, page)
 
     @property
     def page(self) -> QWidget | None:
         return self.pages.currentWidget()
+
+    def add_page(self, title: str, page: QWidget) -> None:
+        self.pages.addWidget(page)
+        self.bar.addTab(plain_title(title))
 
     def show_page(self, page: QWidget) -> None:
         self.bar.setCurrentIndex(self.pages.indexOf(page))
