@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from studio.exchange.clients import json_settings, toml_settings
 from studio.exchange.clients.launch import SESSION_VARIABLES, Launch
@@ -35,6 +35,12 @@ class Standing(StrEnum):
     UNREADABLE = "Unreadable"
 
 
+class _Format(Protocol):
+    def read(self, text: str) -> Any: ...
+    def show(self, root: str, name: str, entry: Mapping[str, Any]) -> str: ...
+    def write(self, text: str, root: str, name: str, entry: Mapping[str, Any] | None, newline: str) -> str: ...
+
+
 @dataclass(frozen=True, slots=True)
 class _Settings:
     text: str
@@ -50,7 +56,7 @@ class Connection:
         self.path = client.path
         self._workspace = bench.workspace.root
         self._state = bench.machine.state
-        self._format = toml_settings if self.path.suffix == ".toml" else json_settings
+        self._format: _Format = toml_settings if self.path.suffix == ".toml" else json_settings
 
     def launch(self) -> Launch | None:
         """What the client runs for this workspace; None if it is not connected."""

@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTreeView, QWidget
 
 from studio.local.history import Call, Details
@@ -48,7 +48,7 @@ class CallTable(QWidget):
         view.addActions(list(self._actions.values()))
         view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         view.doubleClicked.connect(self._actions[CALL_ACTIONS[0]].trigger)
-        self._actions[CALL_ACTIONS[0]].setShortcuts(["Return", "Enter"])
+        self._actions[CALL_ACTIONS[0]].setShortcuts(QKeySequence.listFromString("Return; Enter"))
         self._details = CallDetails(list(self._actions.values()))
         self.setLayout(column(Splitter("activity", Qt.Orientation.Horizontal, {view: 860, self._details: 420})))
         self.setFocusProxy(view)

@@ -68,7 +68,8 @@ class SecretEditor(Dialog):
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._name = _field("Name", "", "HARBOUR_KEY")
         self._name.setFont(theme.code_font())
-        plain, self._oauth = QRadioButton("Key or password", checked=True), QRadioButton("OAuth 2 client")
+        plain, self._oauth = QRadioButton("Key or password"), QRadioButton("OAuth 2 client")
+        plain.setChecked(True)
         self._key = KeyField("Value", "Paste the key")
         self._token_url = _field("Token URL", client.token_url, "https://id.example.com/oauth/token")
         self._client_id = _field("Client ID", client.client_id)
@@ -76,7 +77,8 @@ class SecretEditor(Dialog):
         self._refresh = KeyField("Refresh token", "Only if the API gave you one")
         self._scope = _field("Scope", client.scope, "Optional; divided by spaces")
         self._audience = _field("Audience", client.audience, "Optional")
-        self._in_body = QCheckBox("Send the ID and secret in the form, not in a header", checked=client.in_body)
+        self._in_body = QCheckBox("Send the ID and secret in the form, not in a header")
+        self._in_body.setChecked(client.in_body)
         fields = (self._token_url, self._client_id, self._client_secret, self._refresh, self._scope, self._audience)
         self._client_rows: Mapping[QWidget, str] = {field: field.accessibleName() for field in fields} | {
             self._in_body: ""

@@ -1,8 +1,8 @@
 import json
-import os
 import sys
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
+from itertools import takewhile
 
 import pytest
 
@@ -89,7 +89,7 @@ def test_connecting_only_inserts_and_disconnecting_takes_it_out(settings, client
     connection = settings(client, before)
     connection.add()
     after = text_of(connection)
-    same = len(os.path.commonprefix([before, after]))
+    same = sum(takewhile(bool, map(str.__eq__, before, after)))
     assert after.endswith(before[same:]) and connection.launch()
     assert after.count("\r") == (after.count("\n") if "\r" in before else 0)
     connection.remove()
