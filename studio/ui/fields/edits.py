@@ -31,7 +31,7 @@ def alone(fields: Fields, address: Address) -> OutputField:
     return field.model_copy(update={"fields": [alone(field.fields or [], address[1:])]}) if address[1:] else field
 
 
-def changed(fields: Fields, address: Address, **changes: Any) -> Fields:
+def changed(fields: Fields, address: Address, /, **changes: Any) -> Fields:
     def change(siblings: Fields, at: int) -> None:
         siblings[at] = siblings[at].model_copy(update=changes)
 

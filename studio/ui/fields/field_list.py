@@ -4,7 +4,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMenu, QScrollArea, QWidget
 
 from studio.output.fields import OutputField
@@ -59,15 +59,22 @@ class FieldList(QScrollArea):
             return
         self._show()
         before = {(address, field.path) for address, field in edits.flattened(change.before.output_fields)}
-        if len(self.rows) > len(before) > 0:
+        if 0 < len(self.rows) - len(before) <= 2 and before:
             added = next(row for row in reversed(self.rows) if (row.address, row.path.text()) not in before)
             self._scroll_to(added)
         elif len(self.failures) > len(change.before.error_when or ()):
             self._scroll_to(self.failures[-1])
+        elif isinstance(change.by, FieldRow):
+            self._scroll_to(change.by)
 
     def _scroll_to(self, row: QWidget) -> None:
-        """Once the new row has been laid out."""
-        QTimer.singleShot(10, row, lambda: self.ensureWidgetVisible(row, 0, TIGHT))
+        """Once it has been laid out."""
+
+        def scroll() -> None:
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+            self.ensureWidgetVisible(row, 0, TIGHT)
+
+        QTimer.singleShot(0, row, scroll)
 
     def _show(self) -> None:
         definition = self._document.definition
@@ -95,6 +102,8 @@ class FieldList(QScrollArea):
             self.failures.append(self._new_failure(len(self.failures)))
             self._failure_box.addWidget(self.failures[-1])
         for spare in (*self.rows[fields:], *self.failures[failures:]):
+            if spare.isAncestorOf(QApplication.focusWidget() or self):
+                (self.rows[fields - 1].remove if fields else self.tab_after).setFocus()
             spare.hide()
             spare.deleteLater()
         del self.rows[fields:], self.failures[failures:]
@@ -173,12 +182,18 @@ class FieldList(QScrollArea):
         address = row.address
         if self._can_move(address, step):
             self._write("Move field", edits.moved(self._fields, address, address[-1] + step))
-            _pass_focus(row, next(each for each in self.rows if each.address == (*address[:-1], address[-1] + step)))
+            self._focus(row, next(each for each in self.rows if each.address == (*address[:-1], address[-1] + step)))
 
     def _step(self, row: FieldRow, step: int) -> None:
         if 0 <= (position := self.rows.index(row) + step) < len(self.rows):
-            _pass_focus(row, self.rows[position])
-            self.ensureWidgetVisible(self.rows[position], 0, TIGHT)
+            self._focus(row, self.rows[position])
+
+    def _focus(self, row: FieldRow, to: FieldRow) -> None:
+        """In the same column."""
+        for control, other in zip(row.controls, to.controls, strict=True):
+            if control.hasFocus():
+                (to.name if other.isHidden() else other).setFocus()
+        self._scroll_to(to)
 
     def _drag(self, gripped: FieldRow, point: QPoint) -> None:
         address = self._dragged = self._dragged or gripped.address
@@ -192,10 +207,3 @@ class FieldList(QScrollArea):
 
 def _blank(siblings: Fields) -> OutputField:
     return OutputField(name=field_name(("field",), {each.name for each in siblings}), path="")
-
-
-def _pass_focus(row: FieldRow, to: FieldRow) -> None:
-    """To the same column."""
-    for control, other in zip(row.controls, to.controls, strict=True):
-        if control is QApplication.focusWidget():
-            (to.name if other.isHidden() else other).setFocus()

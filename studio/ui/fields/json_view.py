@@ -2,7 +2,7 @@
 
 from PySide6.QtGui import QShowEvent
 
-from studio.tools.definition import Definition
+from studio.tools.definition import Schema
 from studio.tools.files import read_output_pane, write_output_pane
 from studio.tools.problems import DefinitionError
 from studio.ui.document import Change, Document
@@ -18,12 +18,15 @@ class JsonView(JsonEditor):
         super().__init__("Output fields as JSON")
         self._document = document
         self._unread = False
+        self._unshown: Schema | None = None
+        """A schema that fields stand in front of: it is not in the text, and editing the text must not drop it."""
         self.setContentsMargins(MARGIN, GAP, GAP, GAP)
         self.edited.connect(self._read)
         document.changed.connect(self._follow)
 
     def take(self, text: str) -> bool:
         """As if it were pasted over all the text. Could it be read?"""
+        self._write()
         self.set_text(text)
         self._read(typing=False)
         return not self._unread
@@ -40,19 +43,20 @@ class JsonView(JsonEditor):
                 self._write()
 
     def _write(self) -> None:
-        self.set_text(write_output_pane(self._document.definition))
+        definition = self._document.definition
+        self._unshown = definition.output_schema if definition.output_fields else None
+        self.set_text(write_output_pane(definition))
         self._show_faults()
 
     def _read(self, *, typing: bool = True) -> None:
         try:
-            definition = _keeping_schema(
-                read_output_pane(self.text(), self._document.definition), self._document.definition
-            )
+            definition = read_output_pane(self.text(), self._document.definition)
         except DefinitionError as error:
             self._unread = True
             self.show_error(error.problems[0].message, error.problems[0].span)
         else:
             self._unread = False
+            definition = definition.but(output_schema=definition.output_schema or self._unshown)
             self._document.replace("Edit the output JSON" if typing else "Paste fields", definition, self, merge=typing)
             self._show_faults()
 
@@ -61,8 +65,3 @@ class JsonView(JsonEditor):
             self.show_error(next(iter(faults.values())))
         else:
             self.clear_error()
-
-
-def _keeping_schema(read: Definition, before: Definition) -> Definition:
-    """A schema that fields stand in front of is not in the text, so editing the text must not drop it."""
-    return read.but(output_schema=before.output_schema) if before.output_fields and not read.output_schema else read

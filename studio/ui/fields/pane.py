@@ -42,7 +42,7 @@ class FieldsPane(QWidget):
         self.notice = Banner(closable=True)
         self.preview = Preview(document)
         self.tabs = Tabs("Views of the output fields", {"Fields": self.list, "JSON": self.json})
-        suggest = Button("Suggest fields", self._suggest_fields, kind="link", icon="magic-wand")
+        suggest = Button("Suggest fields", self._suggest_fields, kind="link")
         suggest.setToolTip("Pick a lean set from this reply. Nothing is sent anywhere.")
         copy = Button("Copy prompt", self._copy_prompt, kind="link")
         copy.setToolTip("Copy a request that asks any assistant to choose the fields.")
@@ -94,7 +94,8 @@ class FieldsPane(QWidget):
         return self._document.definition.output_fields
 
     def _show(self) -> None:
-        has_tree = isinstance(self._source.value, dict | list)
+        reply = self._source.reply
+        has_tree = bool(reply and reply.status < 300) and isinstance(self._source.value, dict | list)
         for control in self._need_reply:
             control.setEnabled(has_tree)
         if schema := self._document.definition.output_schema:
@@ -125,7 +126,7 @@ class FieldsPane(QWidget):
         definition = self._document.definition
         self._prompt = write_prompt(self._source.value, definition.name, definition.description)
         QApplication.clipboard().setText(self._prompt)
-        text = "Copied, with part of this reply. Paste it into any assistant, then copy its answer."
+        text = "Prompt and sample copied. Ask any assistant."
         self.notice.say(text, actions=[("Paste answer", self._paste_answer)])
 
     def _paste_answer(self) -> None:

@@ -29,10 +29,13 @@ class Preview(QWidget):
         head = row(title, self.badge, self.saving, margins=(MARGIN, GAP - 2, GAP, 0), grow=self.saving)
         self.setLayout(column(head, self.view, gap=0, grow=self.view))
         document.result_changed.connect(self._show)
+        document.reply_changed.connect(lambda: None if document.reply else self._show())
+        document.changed.connect(lambda: None if document.result else self._show())
         self._show()
 
     def _show(self) -> None:
-        reply, result = self._document.reply, self._document.result
+        reply, outcome = self._document.reply, self._document.outcome
+        result = outcome.result if outcome and not reply else self._document.result
         self.badge.setVisible(bool(result))
         self.view.set_text(result.text if result else "")
         self.saving.setText(_saving(reply, result) if reply and result else "")

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from studio.output.fields import OutputField
 from studio.output.values import compact
@@ -19,7 +19,8 @@ from studio.ui.widgets.notices import Glyph
 BUTTON = 22
 GRIP = 16
 _NAME, _DEFAULT, _INDENT = 112, 72, 12
-_ARROWS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
+_SMALL_ICON = QSize(12, 12)
+_ARROWS: dict[int, int] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 
 
 class Cell(QLineEdit):
@@ -62,23 +63,15 @@ class Grip(IconButton):
     dropped = Signal()
 
     def __init__(self) -> None:
-        super().__init__("dots-six-vertical-bold", "Drag to reorder, or click for more")
+        super().__init__("dots-six-vertical", "Drag to reorder, or click for more")
         self.setFixedWidth(GRIP)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
-        self._pressed_at: QPoint | None = None
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pressed_at = event.pos()
-        super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if (
-            self._pressed_at is None
-            or (event.pos() - self._pressed_at).manhattanLength() > QApplication.startDragDistance()
-        ):
-            self._pressed_at = None
+        point = event.position().toPoint()
+        if event.buttons() & Qt.MouseButton.LeftButton and not (self.isDown() and self.rect().contains(point)):
             self.setDown(False)
-            self.dragged.emit(self.mapToGlobal(event.pos()))
+            self.dragged.emit(self.mapToGlobal(point))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.dropped.emit()
@@ -100,6 +93,13 @@ class Note(Label):
         self.setVisible(bool(text))
 
 
+def _remove_button() -> IconButton:
+    button = IconButton("x", "Remove")
+    button.setIconSize(_SMALL_ICON)
+    button.setFixedSize(BUTTON, BUTTON)
+    return button
+
+
 class FieldRow(QWidget):
     """Rows are kept by position and shown whichever field is there now."""
 
@@ -116,16 +116,16 @@ class FieldRow(QWidget):
         self.name = Cell("name", code=False)
         self.origin = Label("header", Tone.FAINT, font=theme.small_font())
         self.path = Cell("all of it")
-        self.transform = IconButton("swap", "Transform")
+        self.transform = IconButton("caret-down", "Transform")
         self.transform.setMenu(QMenu(self.transform))
         self.transform.setFont(theme.small_font())
         self.default = Cell("null")
         self.default.setFixedWidth(_DEFAULT)
-        self.remove = IconButton("x", "Remove")
+        self.remove = _remove_button()
         self.note = Note()
         self._branch = Glyph("arrow-elbow-down-right", Colour.FAINT, 13)
-        for button in (self.star, self.remove):
-            button.setFixedWidth(BUTTON)
+        self.star.setFixedWidth(BUTTON)
+        self.transform.setIconSize(_SMALL_ICON)
         self._lead = row(self.star, self._branch, gap=0)
         self.controls = (self.grip, self.star, self.name, self.path, self.transform, self.default, self.remove)
         cells = self.name, self.origin, self.path, self.transform, self.default
@@ -158,12 +158,12 @@ class FieldRow(QWidget):
         styles = Qt.ToolButtonStyle
         self.transform.setText(plain_title(written.partition(":")[0][:16]))
         self.transform.setToolButtonStyle(styles.ToolButtonTextBesideIcon if written else styles.ToolButtonIconOnly)
-        self.transform.setIcon(theme.icon("swap", Colour.ACCENT_TEXT if written else Colour.FAINT))
+        self.transform.setIcon(theme.icon("caret-down", Colour.ACCENT_TEXT if written else Colour.FAINT))
         self.transform.setAccessibleName(f"Transform of {called}")
         self.transform.setAccessibleDescription(written)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if step := _ARROWS.get(Qt.Key(event.key())):
+        if step := _ARROWS.get(event.key()):
             (self.shifted if event.modifiers() & Qt.KeyboardModifier.AltModifier else self.stepped).emit(step)
         else:
             super().keyPressEvent(event)
@@ -176,8 +176,7 @@ class FailureRow(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.path = Cell("all of it")
-        self.remove = IconButton("x", "Remove")
-        self.remove.setFixedWidth(BUTTON)
+        self.remove = _remove_button()
         self.note = Note()
         title = Label("Fails if set", Tone.MUTED)
         title.setFixedWidth(_NAME)

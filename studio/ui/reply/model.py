@@ -92,16 +92,16 @@ def label(node: Node) -> str:
 
 
 def summary(node: Node) -> str:
-    """A plain value itself; of a list its length, and of an object its first few plain members."""
+    """A plain value itself; of a list its length, and of a list's object its first few texts."""
     value = node.value
     if node.is_range:
         return ""
     if isinstance(value, list):
         return counted(len(value), "item")
     if isinstance(value, dict):
-        shown = [member for member in islice(value.values(), 8) if not isinstance(member, dict | list | None)]
+        shown = [member for member in islice(value.values(), 12) if member and isinstance(member, str)]
         if shown and isinstance(node.location[-1], int):
-            return " · ".join(_one_line(each[:40]) if isinstance(each, str) else compact(each) for each in shown)
+            return " · ".join(_one_line(_start(each, 40)) for each in shown[:3])
         return counted(len(value), "member")
     return f'"{_one_line(value)}"' if isinstance(value, str) else _start(compact(value), _LINE)
 

@@ -8,7 +8,7 @@ from studio.output.tokens import value_tokens
 
 BUCKET = 100
 """No row has more children: longer lists and objects are split into ranges, and ranges of ranges."""
-_SAMPLED = 10
+_SAMPLED, _SAMPLED_TOKENS = 10, 5000
 
 
 class Node:
@@ -63,10 +63,17 @@ class Node:
     def tokens(self) -> int:
         if not self.is_range:
             return value_tokens(self.value)
-        keys = [self.key(position) for position in self.members[:: -(-len(self.members) // _SAMPLED)]]
-        sample = {key: self.value[key] for key in keys}
-        tokens = value_tokens(sample if isinstance(self.value, dict) else list(sample.values()))
-        return tokens * len(self.members) // len(keys)
+        sample: list[int] = []
+        for position in self.members[:: -(-len(self.members) // _SAMPLED)]:
+            key = self.key(position)
+            sample.append(value_tokens({key: self.value[key]} if isinstance(key, str) else self.value[key]))
+            if sum(sample) > _SAMPLED_TOKENS:
+                break
+        return sum(sample) * len(self.members) // len(sample)
+
+    @property
+    def is_estimated(self) -> bool:
+        return "tokens" in vars(self)
 
     def release(self) -> None:
         """Undo the cycles between rows, which would keep a large reply until the next full collection."""
@@ -87,7 +94,8 @@ class Node:
 
 def opened_at_first(root: Node, rows: int = 40) -> list[Node]:
     """The rows to expand in a new reply, nearest first: of each list only the first item, and about that many rows."""
-    opened, waiting = [], [root]
+    opened: list[Node] = []
+    waiting = [root]
     for node in waiting:
         listed = isinstance(node.value, list) or node.step > 1
         # A list's other items follow its first, so they push nothing of it out of sight.

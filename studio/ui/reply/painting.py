@@ -1,5 +1,7 @@
 """How a row of the tree looks: a tick box, the name, the value, and what it costs in tokens."""
 
+import time
+
 from PySide6.QtCore import QObject, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
@@ -16,6 +18,7 @@ MENU_WIDTH = 24
 
 _BOX = 14
 _BAR = 26
+_ESTIMATING_SECONDS = 0.01
 _VALUE_COLOURS = {"string": Colour.STRING, "number": Colour.NUMBER, "boolean": Colour.KEYWORD, "null": Colour.FAINT}
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
@@ -26,6 +29,12 @@ class RowPainter(QStyledItemDelegate):
         self._model = model
         self._colours = theme.current().colours
         self._code, self._small = theme.code_font(), theme.small_font()
+        self._spent = 0.0
+        self.is_behind = False
+        """Some rows were painted without their tokens, which the next frame adds."""
+
+    def begin_frame(self) -> None:
+        self._spent, self.is_behind = 0, False
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(0, max(24, QFontMetrics(self._code).height() + GAP - 2))
@@ -41,7 +50,8 @@ class RowPainter(QStyledItemDelegate):
         if active and not node.is_range:
             theme.icon("dots-three-bold").paint(painter, _square(area.right() - MENU_WIDTH + TIGHT, area, 16))
         area.setRight(area.right() - MENU_WIDTH)
-        self._cost(painter, area, node)
+        if (tokens := self._tokens(node)) is not None:
+            self._cost(painter, area, tokens)
         if not node.is_range:
             self._box(painter, _square(area.left() + 2, area, _BOX), self._model.state(node), active)
             area.setLeft(area.left() + _BOX + GAP + 2)
@@ -57,6 +67,15 @@ class RowPainter(QStyledItemDelegate):
         self._write(painter, area, summary(node), colour or Colour.FAINT, area.width())
         painter.restore()
 
+    def _tokens(self, node: Node) -> int | None:
+        if not node.is_estimated and self._spent > _ESTIMATING_SECONDS:
+            self.is_behind = True
+            return None
+        began = time.perf_counter()
+        tokens = node.tokens
+        self._spent += time.perf_counter() - began
+        return tokens
+
     def _write(self, painter: QPainter, area: QRect, text: str, colour: Colour, room: int) -> None:
         """At the left of the area, which then starts after it."""
         metrics = painter.fontMetrics()
@@ -65,16 +84,16 @@ class RowPainter(QStyledItemDelegate):
         painter.drawText(area, _LEFT, text)
         area.setLeft(area.left() + metrics.horizontalAdvance(text) + GAP + 2)
 
-    def _cost(self, painter: QPainter, area: QRect, node: Node) -> None:
+    def _cost(self, painter: QPainter, area: QRect, tokens: int) -> None:
         """The tokens, and a bar for their share of the reply. The area then ends before them."""
         bar = QRectF(area.right() - _BAR, area.center().y() - 1, _BAR, 4)
-        share = min(1, node.tokens / self._model.root.tokens)
+        share = min(1, tokens / self._model.root.tokens)
         painter.setPen(Qt.PenStyle.NoPen)
         for colour, width in ((Colour.BORDER, _BAR), (Colour.FAINT, _BAR * share)):
             painter.setBrush(self._colours[colour])
             painter.drawRoundedRect(QRectF(bar.left(), bar.top(), width, bar.height()), 2, 2)
         area.setRight(area.right() - _BAR - GAP + 2)
-        text = about(node.tokens)
+        text = about(tokens)
         painter.setFont(self._small)
         painter.setPen(self._colours[Colour.MUTED if share >= 0.2 else Colour.FAINT])
         painter.drawText(area, _LEFT | Qt.AlignmentFlag.AlignRight, text)

@@ -53,7 +53,7 @@ class BodyTree(ReplyTree):
         if len(settled := joining or offered) == 1:
             self._keep(settled[0].path)
         else:
-            menu = QMenu(self, accessibleName="Keep from which item")
+            menu = QMenu(self)
             self._add_choices(menu, offered)
             self.open_menu(menu, node)
             menu.setActiveAction(menu.actions()[0])
@@ -66,7 +66,7 @@ class BodyTree(ReplyTree):
         return any(len(kept) > ends[-1] and kept[: ends[-1]] == path[: ends[-1]] for kept in self.rows.marks.kept)
 
     def _offer_all(self, node: Node) -> None:
-        menu, offered = QMenu(self, accessibleName="Choices for this value"), choices(self.value, node.location)
+        menu, offered = QMenu(self), choices(self.value, node.location)
         if self.rows.state(node) is Qt.CheckState.Checked:
             _add(menu, "Stop keeping this", partial(self._drop, node))
         elif len(offered) == 1:
@@ -143,7 +143,7 @@ class HeaderTree(ReplyTree):
             self._document.edit("Add field", self, output_fields=add_header_field(fields, name))
 
     def _offer_all(self, node: Node) -> None:
-        menu = QMenu(self, accessibleName="Choices for this header")
+        menu = QMenu(self)
         kept = self.rows.state(node) is Qt.CheckState.Checked
         _add(menu, "Stop keeping this" if kept else "Keep this", partial(self._toggle, node))
         _add(menu, "Copy value", partial(copy_value, node))

@@ -1,9 +1,10 @@
 """The value that a tool's fields read: its reply, decoded and then filtered, off the window's thread."""
 
 import asyncio
+import gc
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from studio.calls.errors import CallError
 from studio.calls.reply import Reply
@@ -12,6 +13,9 @@ from studio.tools.problems import DefinitionError
 from studio.tools.tool import compile_tool
 from studio.ui.document import Document
 from studio.ui.tasks import spawn
+
+_PATIENCE_MILLISECONDS = 1000
+"""How long a filter that has since been edited may still run."""
 
 
 class Source(QObject):
@@ -29,6 +33,10 @@ class Source(QObject):
         self.fault = ""
         self._asked: tuple[Reply | None, str, dict[str, Any]] = (None, "", {})
         self._reading: asyncio.Task[None] | None = None
+        self._uncompiled = False
+        """The fault is the command's, so any edit may mend it."""
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MILLISECONDS)
+        self._patience.timeout.connect(self._restart)
         for signal in (document.reply_changed, document.changed, document.arguments_changed):
             signal.connect(self._follow)
         self._follow()
@@ -49,33 +57,37 @@ class Source(QObject):
         document = self._document
         program = document.command.filter.program if document.command.filter else ""
         asked = document.reply, program, document.present_arguments if "$" in program else {}
-        # A fault may have been the command's own, which any edit can mend.
-        if asked[0] is self._asked[0] and asked[1:] == self._asked[1:] and not self.fault:
+        if asked[0] is self._asked[0] and asked[1:] == self._asked[1:] and not self._uncompiled:
             return
         self._asked = asked
         if self._reading:
-            return
-        if program or (document.reply and len(document.reply.body) > INLINE_BYTES):
+            self._patience.start()
+        elif program or (document.reply and len(document.reply.body) > INLINE_BYTES):
             self._reading = spawn(self, self._read())
         else:
+            self._uncompiled = False
             self._show(document.reply, document.reply)
+
+    def _restart(self) -> None:
+        if self._reading:
+            self._reading.cancel()
+        self._reading = spawn(self, self._read())
 
     async def _read(self) -> None:
         """One reading at a time, since stopping a filter costs its worker: the next takes all edits made meanwhile."""
-        try:
-            asked = None
-            while asked is not self._asked:
-                reply, program, _ = asked = self._asked
-                shown, fault = reply, ""
-                try:
-                    shown = await self._filter(reply) if program else reply
-                except (CallError, DefinitionError) as error:
-                    fault = str(error)
-                if shown and not shown.is_decoded:
-                    await asyncio.to_thread(getattr, shown, "decoded")
-                self._show(reply, shown, fault)
-        finally:
-            self._reading = None
+        asked = None
+        while asked is not self._asked:
+            reply, program, _ = asked = self._asked
+            shown, fault, self._uncompiled = reply, "", False
+            try:
+                shown = await self._filter(reply) if program else reply
+            except (CallError, DefinitionError) as error:
+                fault, self._uncompiled = str(error), isinstance(error, DefinitionError)
+            if shown and not shown.is_decoded:
+                await asyncio.to_thread(_decode, shown)
+            self._patience.stop()
+            self._show(reply, shown, fault)
+        self._reading = None
 
     async def _filter(self, reply: Reply | None) -> Reply | None:
         document = self._document
@@ -93,3 +105,10 @@ class Source(QObject):
         if reply is not self.reply or shown is not self.shown or fault != self.fault:
             self.reply, self.shown, self.fault = reply, shown, fault
             self.changed.emit()
+
+
+def _decode(reply: Reply) -> None:
+    if reply.value and len(reply.body) > INLINE_BYTES:
+        # This moves the new tree to the oldest generation at no cost. The next young collection would walk all of it.
+        gc.freeze()
+        gc.unfreeze()

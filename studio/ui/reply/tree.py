@@ -3,18 +3,19 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from PySide6.QtCore import QItemSelectionModel, QModelIndex, QPoint, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QMouseEvent
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QMouseEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QMenu, QTreeView
 
 from studio.output.paths import Location
 from studio.output.values import plain
 from studio.ui.reply.marks import Marks
-from studio.ui.reply.model import ReplyModel
+from studio.ui.reply.model import ReplyModel, label
 from studio.ui.reply.nodes import Node, opened_at_first
 from studio.ui.reply.painting import MENU_WIDTH, RowPainter
 from studio.ui.reply.search import search
-from studio.ui.theme import GAP, TIGHT
+
+_NARROWEST_ROW = 280
 
 
 class ReplyTree(QTreeView):
@@ -27,16 +28,16 @@ class ReplyTree(QTreeView):
         super().__init__()
         self.rows = ReplyModel(self)
         self.setModel(self.rows)
-        self.setItemDelegate(RowPainter(self.rows, self))
+        self._painter = RowPainter(self.rows, self)
+        self.setItemDelegate(self._painter)
         self.setAccessibleName(name)
         self.setAccessibleDescription("Space keeps or drops the value; Shift+F10 has more choices.")
         self.setHeaderHidden(True)
         self.setUniformRowHeights(True)
         self.setIndentation(16)
-        self.setViewportMargins(GAP, TIGHT, 0, 0)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._menu_wanted = False
         self.clicked.connect(self._take_click)
+        self.expanded.connect(self._widen)
 
     @property
     def value(self) -> Any:
@@ -45,6 +46,8 @@ class ReplyTree(QTreeView):
     def set_value(self, value: dict[str, Any] | list[Any]) -> None:
         if value is not self.value:
             self.rows.set_value(value)
+            self.header().setMinimumSectionSize(0)
+            self.header().resizeSection(0, 0)
             for node in opened_at_first(self.rows.root)[1:]:
                 self.expand(self.rows.index_of(node))
 
@@ -67,6 +70,9 @@ class ReplyTree(QTreeView):
         if indexes:
             self.selectionModel().setCurrentIndex(indexes[0], QItemSelectionModel.SelectionFlag.NoUpdate)
             self.scrollTo(indexes[0])
+            self.updateGeometries()
+            left = self.horizontalOffset() + self.visualRect(indexes[0]).left()
+            self.horizontalScrollBar().setValue(left + _NARROWEST_ROW - self.viewport().width())
 
     def matches(self, wanted: str) -> Iterator[Location | None]:
         return search(self.value, wanted)
@@ -78,12 +84,19 @@ class ReplyTree(QTreeView):
         """Under the node's row."""
         area = self.visualRect(self.rows.index_of(node))
         left = area.right() - menu.sizeHint().width() if self._menu_wanted else area.left()
+        menu.setAccessibleName(f"Choices for {label(node)}")
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.rows.modelAboutToBeReset.connect(menu.close)
         menu.popup(self.viewport().mapToGlobal(QPoint(left, area.bottom())))
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._painter.begin_frame()
+        super().paintEvent(event)
+        if self._painter.is_behind:
+            QTimer.singleShot(0, self, self.viewport().update)
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._menu_wanted = event.position().x() >= self.viewport().width() - MENU_WIDTH
+        self._menu_wanted = event.position().x() + self.horizontalOffset() >= self.columnWidth(0) - MENU_WIDTH
         super().mousePressEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -104,6 +117,13 @@ class ReplyTree(QTreeView):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         by_mouse = event.reason() is QContextMenuEvent.Reason.Mouse
         self._ask_for_menu(self.indexAt(event.pos()) if by_mouse else self.currentIndex())
+
+    def _widen(self, index: QModelIndex) -> None:
+        """Deep rows scroll sideways rather than lose their room to indentation."""
+        width = _NARROWEST_ROW
+        while (index := index.parent()).isValid():
+            width += self.indentation()
+        self.header().setMinimumSectionSize(max(width, self.header().minimumSectionSize()))
 
     def _take_click(self, index: QModelIndex) -> None:
         node = self.rows.node(index)
