@@ -31,7 +31,7 @@ from studio.host.tenant import Shared, Tenant
 from studio.host.tenants import Tenants
 from studio.host.vetting import M, Vetted, read_order, vet
 
-BODY_BYTES = 2 * ACCOUNT_BYTES
+BODY_BYTES = 4 * ACCOUNT_BYTES
 BODY_SECONDS = 60
 READ_SECONDS = 10
 PUBLISH_SECONDS = 90

@@ -8,7 +8,7 @@ from studio.calls.limits import MIB, Limits
 from studio.tools.definition import RESULT_LIMIT
 
 LIMITS = Limits(reply_bytes=32 * MIB, result_characters=RESULT_LIMIT, hosted=True)
-ACCOUNT_BYTES = 8 * MIB
+ACCOUNT_BYTES = 4 * MIB
 API_REQUESTS_A_MINUTE = 600
 
 

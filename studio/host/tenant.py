@@ -14,6 +14,7 @@ from studio.host.calling import AccountPipeline, AccountSecrets, HostedTool
 from studio.host.database import Database
 from studio.host.errors import HostError
 from studio.host.holdings import public_among, read_holdings
+from studio.host.metering import AccountMeter
 from studio.host.quotas import API_REQUESTS_A_MINUTE, Allowance, Quota
 from studio.host.sealing import Sealer
 from studio.host.vetting import Compiled, compile_source
@@ -45,6 +46,7 @@ class Tenant:
         secrets = AccountSecrets(shared.database, shared.sealer, account_id)
         self.id = account_id
         self.pipeline = AccountPipeline(secrets, shared.engine, f"account {account_id}", shared.quota)
+        self.meter = AccountMeter(shared.quota.requests_a_minute)
         self.api_allowance = Allowance(API_REQUESTS_A_MINUTE)
         self.uploading = asyncio.Lock()
         self.revisions: dict[int, int] = {}

@@ -59,7 +59,8 @@ class Tenants:
                 return None
             if wait := known.allowance.spend():
                 raise HostError(f"This key has made too many requests. Try again in {wait} s.", 429)
-            return Grant(await known.tenant.toolbox(subset), self._shared.quota.requests_at_once, known.lifetime)
+            toolbox = await known.tenant.toolbox(subset)
+            return Grant(toolbox, self._shared.quota.requests_at_once, known.lifetime, known.tenant.meter)
         except HostError as error:
             raise Refusal(error.status, str(error)) from None
 

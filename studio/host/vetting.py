@@ -1,6 +1,5 @@
 """Reads what strangers send. All of this runs in a worker, where it can be stopped."""
 
-import json
 import pickle
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -8,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import to_json
 
 from studio.calls.limits import MIB
 from studio.curl.command import Role
@@ -48,6 +48,7 @@ class Compiled:
     repeats: int
     """How often its most used input or secret stands in the command."""
     schema_bytes: int
+    listed_bytes: int
 
 
 def read_order(model: type[M], body: bytes, most_items: int) -> M:
@@ -75,7 +76,8 @@ def compile_source(source: Source) -> Compiled:
     # Done here, so that the event loop finds the answers ready.
     _ = tool.inputs.listed, tool.inputs.slow, tool.inputs.properties
     tool = replace(tool, command=replace(tool.command, tokens=(), examples=()))
-    return Compiled(tool, max(uses.values(), default=1), len(json.dumps(tool.inputs.schema)))
+    sizes = (len(to_json(each)) for each in (tool.inputs.schema, tool_message(tool)))
+    return Compiled(tool, max(uses.values(), default=1), *sizes)
 
 
 def vet(source: Source, public: bool, secrets: Mapping[str, TiedSecret], reach: Reach) -> Vetted:
@@ -83,7 +85,7 @@ def vet(source: Source, public: bool, secrets: Mapping[str, TiedSecret], reach: 
     compiled = compile_source(source)
     tool = compiled.tool
     # Values and references can make much of a little text.
-    size = max(size_of(source), len(json.dumps(tool_message(tool))) // 2, len(pickle.dumps(compiled)) // 8)
+    size = max(size_of(source), compiled.listed_bytes, len(pickle.dumps(compiled)) // 8)
     origins = origins_of(tool, {name: tied.secret for name, tied in secrets.items()})
     faults = [*hosting_faults(tool, source, public), *_size_faults(compiled, size), *_reach_faults(origins, reach)]
     if faults:

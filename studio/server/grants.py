@@ -1,12 +1,23 @@
 """What a key opens, and the key check of a server with one key."""
 
 import hmac
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from studio.server.lifetime import Lifetime
 from studio.server.toolbox import Subset, Toolbox
 from studio.tools.tool import Tool
+
+
+class Meter(Protocol):
+    """Holds back a key's work on a server that strangers share. A Streamable HTTP session's messages pass it by."""
+
+    async def message(self, body: bytes) -> None:
+        """Awaited before the message is parsed. May raise Refusal."""
+
+    async def listing(self, tools: Iterable[Tool]) -> None:
+        """Awaited before those tools are listed."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -18,6 +29,7 @@ class Grant:
     """How many sessions, and requests outside a session, may be open at once."""
     lifetime: Lifetime = field(default_factory=Lifetime)
     """Ending it revokes every session, stream and call that the key opened."""
+    meter: Meter | None = None
 
 
 KeyCheck = Callable[[str, Subset], Awaitable[Grant | None]]

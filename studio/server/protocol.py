@@ -18,6 +18,7 @@ from studio.server.messages import Json, result_message, tool_message
 from studio.server.toolbox import suggestion
 
 PROGRESS_SECONDS = 1
+CLOSED = types.ErrorData(code=types.CONNECTION_CLOSED, message="Connection closed")
 
 
 class McpServer(Server[Access | None]):
@@ -39,7 +40,10 @@ class McpServer(Server[Access | None]):
 
 
 async def _list_tools(ctx: Context, _: types.PaginatedRequestParams) -> Json:
-    tools = [tool_message(tool) for tool in access_of(ctx).tools.values()]
+    access = access_of(ctx)
+    if access.grant.meter:
+        await access.grant.meter.listing(access.tools.values())
+    tools = [tool_message(tool) for tool in access.tools.values()]
     return {"resultType": "complete", "tools": tools, "ttlMs": 0, "cacheScope": "private"}
 
 

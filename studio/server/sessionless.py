@@ -35,7 +35,7 @@ class Sessionless:
     async def answer(self, access: Access, scope: Scope, receive: Receive, send: Send) -> None:
         """The request is cancelled if the client hangs up."""
         scope[ACCESS] = access
-        body = await read_body(receive)
+        body = await read_body(receive, access.grant.meter)
         if self._behind_proxy or (b"mcp-method", b"tools/call") not in scope["headers"] or b"progressToken" in body:
             await self._streaming.handle_request(scope, replay(body, receive), send)
             return

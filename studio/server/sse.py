@@ -16,7 +16,7 @@ from starlette.types import Receive, Scope, Send
 
 from studio.server.bodies import MESSAGE_BYTES, read_body, replay
 from studio.server.errors import Refusal
-from studio.server.grants import Access
+from studio.server.grants import Access, Meter
 from studio.server.guards import Claim
 from studio.server.protocol import McpServer
 
@@ -31,6 +31,7 @@ class Stream:
     opener: Claim
     transport: SseServerTransport
     send: Callable[[SessionMessage], Awaitable[None]]
+    meter: Meter | None
 
 
 class SseStreams:
@@ -46,7 +47,7 @@ class SseStreams:
         ticket = MESSAGES + secrets.token_hex(16)
         transport = SseServerTransport(ticket, max_request_body_size=MESSAGE_BYTES)
         async with transport.connect_sse(scope, receive, send) as (incoming, outgoing):
-            self._open[ticket] = Stream(claim, transport, outgoing.send)
+            self._open[ticket] = Stream(claim, transport, outgoing.send, access.grant.meter)
             try:
                 await serve_dual_era_loop(self._server, incoming, outgoing, lifespan_state=access)
             finally:
@@ -59,7 +60,7 @@ class SseStreams:
             raise Refusal(404, "Session not found. Connect again.")
         with suppress(anyio.BrokenResourceError, anyio.ClosedResourceError):
             try:
-                body = await read_body(receive)
+                body = await read_body(receive, stream.meter)
             except Refusal as refusal:
                 if refusal.request_id is None:
                     raise

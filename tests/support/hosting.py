@@ -52,8 +52,10 @@ def result_of(reply):
 
 
 def listed(url):
-    """The names of the tools at that URL, or the status that refuses it."""
+    """The names of the tools at that URL, or the status that refuses it; None if a revocation cut it short."""
     reply = ask(url, "tools/list")
+    if reply.is_success and not reply.text:
+        return None
     return [tool["name"] for tool in result_of(reply)["tools"]] if reply.is_success else reply.status_code
 
 

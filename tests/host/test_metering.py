@@ -1,0 +1,46 @@
+import asyncio
+import json
+
+import pytest
+from mcp.shared.exceptions import MCPError
+
+from studio.host import metering
+from studio.host.metering import MOST_VALUES, count_values
+from tests.support.clients import connect
+from tests.support.hosting import call, listed, upload, url_of
+
+
+@pytest.mark.parametrize(
+    ("value", "count"),
+    [([1, 2, 3], 3), ({"a": [1, 2], "b": "x"}, 4), (["a,b,[c]{" * 1000], 1), (['\\",', "\\", ',"\\\\'], 3)],
+)
+def test_values_are_counted_outside_strings(value, count):
+    assert count_values(json.dumps(value).encode()) == count
+
+
+@pytest.mark.parametrize("item", [0, "a", [], {"a": "b"}])
+def test_too_many_of_any_kind_are_seen(item):
+    assert count_values(json.dumps([item] * (5 * MOST_VALUES)).encode()) > MOST_VALUES
+
+
+@pytest.mark.parametrize("transport", ["mcp", "sse"])
+async def test_a_message_of_too_many_values_is_refused_but_long_text_is_not(alice, api, transport):
+    alice.publish([upload("Tool", f"curl {api.url} --data-binary @{{rows}}")])
+    async with connect(url_of(alice, transport=transport)) as client:
+        assert not (await client.call_tool("tool", {"rows": '"a",1\n' * 2 * MOST_VALUES})).is_error
+        with pytest.raises(MCPError, match="100,000 JSON values"):
+            await client.call_tool("tool", {"rows": [0] * MOST_VALUES})
+    assert len(api.requests) == 1
+
+
+async def test_a_large_listing_holds_back_only_its_own_account(alice, bob, api, monkeypatch):
+    alice.publish([upload("Tool", f"curl {api.url}")])
+    [tool] = bob.publish([upload("Tool", f"curl {api.url}")])
+    monkeypatch.setattr(metering, "LISTED_BYTES_A_SECOND", 0.1)
+    url = url_of(alice)
+    assert listed(url) == ["tool"]
+    held = asyncio.create_task(asyncio.to_thread(listed, url))
+    assert await asyncio.to_thread(call, bob, tool) == (False, "{}")
+    assert not (await asyncio.wait([held], timeout=0.3))[0]
+    alice.revoke(next(key.id for key in alice.list_keys() if key.call_only))
+    assert await held in (401, 503)
