@@ -62,7 +62,7 @@ def program() -> list[str]:
         return [sys.executable, "-P", "-m", "studio"]  # -P: the client's folder may hold a `studio` of its own.
     if "/AppTranslocation/" in sys.executable:
         raise LocalError("macOS runs Curlsmith from a temporary place. Move it to Applications, and open it again.")
-    return [os.environ.get("APPIMAGE") or sys.executable]  # An AppImage is mounted somewhere new in each run.
+    return [str(Path(sys.executable).with_stem("curlsmith"))]  # Not the windowed program beside it.
 
 
 def _carried_variables() -> dict[str, str]:

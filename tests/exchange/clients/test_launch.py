@@ -32,8 +32,8 @@ def test_a_frozen_application_is_its_own_command(tmp_path, monkeypatch):
     launch = Launch.of(tmp_path)
     assert [launch.command, *launch.args] == ["/mounted/curlsmith", "serve", "--stdio", "-w", str(tmp_path)]
     assert Launch.read(launch.entry(), tmp_path) == launch
-    monkeypatch.setenv("APPIMAGE", "/apps/Curlsmith.AppImage")
-    assert program() == ["/apps/Curlsmith.AppImage"]
+    monkeypatch.setattr(sys, "executable", "/mounted/Curlsmith Studio.exe")
+    assert program() == ["/mounted/curlsmith.exe"]
     monkeypatch.setattr(sys, "executable", "/private/var/T/AppTranslocation/1/Curlsmith")
     with pytest.raises(LocalError, match="Move it to Applications"):
         program()
