@@ -1,6 +1,7 @@
 import asyncio
 
 import pytest
+from mcp_types import ElicitResult
 
 from studio.exchange.publishing.errors import Unfit
 from tests.support.api import Answer, until
@@ -128,3 +129,16 @@ async def test_an_open_stream_hears_of_a_new_version(alice, bob):
         await asyncio.to_thread(bob.publish, [upload("Moon", CURL, public=True, description="Phases")])
         await until(lambda: heard)
         assert (await client.list_tools()).tools[0].description == "Phases"
+
+
+@pytest.mark.parametrize(
+    ("transport", "mode", "sent"), [("mcp", HANDSHAKE, 0), ("mcp", SESSIONLESS, 1), ("sse", HANDSHAKE, 1)]
+)
+async def test_a_tool_that_asks_first_sends_only_where_the_client_can_be_asked(alice, api, transport, mode, sent):
+    async def agree(*_):
+        return ElicitResult(action="accept", content={})
+
+    alice.publish([upload("Careful", f"curl -X DELETE {api.url}", ask_first=True)])
+    async with connect(url_of(alice, transport=transport), mode, elicitation_callback=agree) as client:
+        assert (await client.call_tool("careful")).is_error is not bool(sent)
+    assert len(api.requests) == sent
