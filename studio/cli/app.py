@@ -26,6 +26,7 @@ MODULES = (
     "remote",
     "hosting",
     "exporting",
+    "doctor",
 )
 
 app = typer.Typer(rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})

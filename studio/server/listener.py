@@ -45,7 +45,7 @@ class Listener:
         async with self._switch:
             await self._stop(0)
             allow_many_sockets()
-            sock = _listen(address)
+            sock = listen(address)
             stop: asyncio.Future[float] = asyncio.get_running_loop().create_future()
             task = asyncio.create_task(self._serve(sock, stop))
             self._run = _Run(Address(address.host, sock.getsockname()[1]), stop, task)
@@ -109,7 +109,8 @@ def _uvicorn(app: McpApp) -> uvicorn.Server:
     return server
 
 
-def _listen(address: Address) -> socket.socket:
+def listen(address: Address) -> socket.socket:
+    """Raises ListenError."""
     try:
         sock = _bind(address)
     except (OSError, OverflowError, TypeError) as error:
