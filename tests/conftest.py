@@ -29,5 +29,7 @@ def private_home(tmp_path_factory, monkeypatch):
         monkeypatch.delenv(name, raising=False)  # They lead to the settings of real MCP clients.
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("USERPROFILE", str(home))
+    for name in ("APPDATA", "LOCAL_APPDATA"):  # platformdirs asks Windows itself, whatever the home.
+        monkeypatch.setenv(f"WIN_PD_OVERRIDE_{name}", str(home / name))
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     return home

@@ -225,4 +225,6 @@ def _not_connected(cause: OSError, peer: str) -> errors.CallError:
             return errors.UnknownHost(f"The address of {peer} was not found. Check its spelling, and the network.")
         case OSError(errno=errno.ECONNREFUSED) | ConnectionRefusedError():
             return errors.Refused(f"The connection to {peer} was refused. Check the port, and that the server runs.")
-    return errors.NotConnected(f"No connection could be made to {peer}: {os.strerror(cause.errno or errno.EIO)}.")
+    # The C library of Windows has no words for a socket's errors; elsewhere, asyncio's own say nothing.
+    why = cause.strerror if getattr(cause, "winerror", None) else os.strerror(cause.errno or errno.EIO)
+    return errors.NotConnected(f"No connection could be made to {peer}: {why}.")

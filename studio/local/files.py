@@ -2,10 +2,15 @@
 
 import os
 import shutil
+import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
 from studio.local.errors import LocalError
+
+_RETRIES = 20 if sys.platform == "win32" else 0
 
 
 def write_whole(path: Path, data: bytes, durable: bool = True) -> None:
@@ -25,8 +30,17 @@ def write_whole(path: Path, data: bytes, durable: bool = True) -> None:
                 if durable:
                     file.flush()
                     os.fsync(file.fileno())
-            scratch.replace(target)
+            _replace(scratch, target)
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise LocalError(f"{path} could not be saved: {error.strerror}.") from error
+
+
+def _replace(source: Path, target: Path) -> Path:
+    """Windows refuses while another process has either file open, as a server or a virus scanner has for a moment."""
+    for _ in range(_RETRIES):
+        with suppress(PermissionError):
+            return source.replace(target)
+        time.sleep(0.025)
+    return source.replace(target)

@@ -15,7 +15,7 @@ from studio.local.errors import Conflict, LocalError, NotFound
 from studio.local.files import write_whole
 from studio.tools.definition import Definition
 from studio.tools.files import new_id, read_definition, write_definition
-from studio.tools.slugs import assign_slugs, slug
+from studio.tools.slugs import assign_slugs, file_stem, slug
 from studio.tools.tool import Tool
 
 
@@ -168,6 +168,7 @@ class Workspace:
         return next(entry for entry in self.entries if entry.path == path)
 
     def _free_path(self, stem: str, own: Path | None = None) -> Path:
+        stem = file_stem(stem)
         paths = (self.root / f"{stem}{f'_{number}' if number > 1 else ''}{SUFFIX}" for number in count(1))
         return next(path for path in paths if path == own or not os.path.lexists(path))
 

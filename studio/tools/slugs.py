@@ -22,6 +22,11 @@ def slug(name: str) -> str:
     return _fitted(words or "tool", "_" + sha256(folded.strip().encode(errors="replace")).hexdigest()[:6])
 
 
+def file_stem(slug: str) -> str:
+    """Windows keeps a few names for devices, whatever follows the dot, and git cannot check such a file out there."""
+    return f"{slug}-tool" if re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", slug) else slug
+
+
 def assign_slugs(definitions: Sequence[Definition]) -> list[str]:
     """The first of a name keeps it. The others add their id, so that theirs do not shift as tools come and go."""
     wanted = [slug(definition.name) for definition in definitions]

@@ -31,7 +31,7 @@ class Home:
     @property
     def environment(self):
         return {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ} | {
-            "HOME": str(self.folder),
+            **dict.fromkeys(("HOME", "USERPROFILE", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), str(self.folder)),
             "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
             "CURLSMITH_WORKSPACE": str(self.workspace),
             "CURLSMITH_SERVER_KEY": SERVER_KEY,

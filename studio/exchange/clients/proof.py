@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TextIO, cast
 
 import anyio
 from mcp import Client, MCPError, StdioServerParameters
@@ -49,7 +50,7 @@ async def _list_tools(launch: Launch) -> list[str]:
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as said:
         try:
             with anyio.fail_after(SECONDS):
-                async with Client(stdio_client(server, said), mode="legacy", cache=None) as client:
+                async with Client(stdio_client(server, cast(TextIO, said)), mode="legacy", cache=None) as client:
                     return [tool.name for tool in (await client.list_tools()).tools]
         except* TimeoutError:
             cause = f"It gave no answer within {SECONDS} s."

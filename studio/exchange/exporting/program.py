@@ -9,6 +9,7 @@ from studio.exchange.exporting.errors import ExportError
 from studio.local.entry import SUFFIX
 from studio.resources import resource
 from studio.tools.files import write_definition
+from studio.tools.slugs import file_stem
 from studio.tools.tool import Tool
 
 Files = dict[str, bytes]
@@ -33,7 +34,9 @@ def program_files(tools: Iterable[Tool]) -> Files:
     # The server reads its own version from here.
     headers = "".join(f"{name}: {about[name]}\n" for name in ("Metadata-Version", "Name", "Version"))
     files["curlsmith.dist-info/METADATA"] = headers.encode()
-    return files | {f"{TOOLS}/{tool.slug}{SUFFIX}": write_definition(tool.definition).encode() for tool in tools}
+    for tool in tools:
+        files[f"{TOOLS}/{file_stem(tool.slug)}{SUFFIX}"] = write_definition(tool.definition).encode()
+    return files
 
 
 def secret_users(tools: Iterable[Tool]) -> dict[str, list[Tool]]:
