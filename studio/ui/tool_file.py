@@ -102,6 +102,8 @@ class ToolFile(QObject):
     async def delete(self) -> Entry | None:
         """Remove the file and the draft, and close the tool. Returns what puts the file back."""
         async with self._saving, self._writing:
+            if self._closed:
+                return None
             if entry := self.entry and self._on_disk():
                 self._session.workspace.delete(entry)
             self._drafts.discard(self.key)

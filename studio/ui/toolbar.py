@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame
 
 from studio.ui.action import Side
@@ -25,6 +25,7 @@ class Toolbar(QFrame):
         super().__init__()
         self.setObjectName("toolbar")
         self._menus = menus
+        self._titles: dict[Button, str] = {}
         root = studio.session.workspace.root
         name = self.fontMetrics().elidedText(root.name, Qt.TextElideMode.ElideRight, _LONGEST_NAME)
         workspace = Button(name, kind="quiet", icon="folder-simple")
@@ -36,7 +37,26 @@ class Toolbar(QFrame):
         palette = IconButton("command", "Command palette", menus.actions["palette"].trigger)
         palette.setToolTip(_tip(menus.actions["palette"]))
         left, right = self._buttons(Side.LEFT), self._buttons(Side.RIGHT)
-        self.setLayout(row(workspace, left, STRETCH, self.server, right, palette, margins=(GAP, TIGHT, GAP, GAP - 1)))
+        self._line = row(workspace, left, STRETCH, self.server, right, palette, margins=(GAP, TIGHT, GAP, GAP - 1))
+        self._line.setSizeConstraint(QBoxLayout.SizeConstraint.SetNoConstraint)
+        self.setLayout(self._line)
+        studio.server.changed.connect(self._fit)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        """Where room is short, the last buttons at the left keep only their icons."""
+        for button, title in self._titles.items():
+            button.setText(title)
+        for button in reversed(self._titles):
+            self._line.activate()
+            if self._line.minimumSize().width() <= self.width():
+                return
+            button.setText("")
 
     def _buttons(self, side: Side) -> QBoxLayout:
         buttons = row(gap=2)
@@ -44,6 +64,9 @@ class Toolbar(QFrame):
             action, title = self._menus.actions[found.id], found.short or found.title.removesuffix("…")
             button = Button(title, action.trigger, kind="quiet", icon=found.icon)
             button.setToolTip(_tip(action))
+            button.setAccessibleName(title)
+            if side is Side.LEFT:
+                self._titles[button] = title
             action.enabledChanged.connect(button.setEnabled)
             group = row(button, gap=0)
             if any(other.beside == found.id for other in self._menus.table):

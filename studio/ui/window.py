@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QEvent, Qt, QUrl
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QUrl
 from PySide6.QtGui import QCloseEvent, QDesktopServices, QPaintEvent
 from PySide6.QtWidgets import QMainWindow
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from studio.local.machine import Machine
     from studio.ui.studio import Studio
 
+_FIRST_SIZE = QSize(1480, 900)
 _PAINT_SECONDS = 1
 """A window that starts minimised is never painted."""
 
@@ -37,16 +38,20 @@ class MainWindow(QMainWindow):
         self._stand_by("Opening your workspace…")
         geometry = preferences().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            room = self.screen().availableSize()
-            self.resize(min(1480, room.width()), min(900, room.height()))
+            self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize() * 0.92))
 
     async def start(self, root: Path | None) -> None:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._painted.wait(), _PAINT_SECONDS)
-        await self.open(root)
+        try:
+            await self.open(root)
+        except LocalError as error:
+            with suppress(LocalError):  # The starter gives the user a window from which to open another.
+                await self.open(self._machine.starter_workspace() if self._machine else None)
+            self.report(str(error), None)
 
     async def open(self, root: Path | None) -> None:
-        """Show that workspace, else the last one opened. If it cannot be read, the present one stays."""
+        """Show that workspace, else the last one. Raises LocalError if it cannot be read; the present one stays."""
         from studio.local.machine import Machine
         from studio.ui.session import Session
         from studio.ui.studio import Studio
@@ -54,12 +59,8 @@ class MainWindow(QMainWindow):
         async with self._changing:
             if self.closed.is_set():
                 return
-            try:
-                self._machine = self._machine or Machine()
-                bench = await asyncio.to_thread(self._machine.open, root or self._machine.default_workspace())
-            except LocalError as error:
-                self.report(str(error), None)
-                return
+            self._machine = self._machine or Machine()
+            bench = await asyncio.to_thread(self._machine.open, root or self._machine.default_workspace())
             if self.studio and not await self.studio.finish():
                 return
             self.studio = Studio(self, Session(bench, self._engine))

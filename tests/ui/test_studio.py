@@ -5,7 +5,15 @@ from pathlib import Path
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QAbstractSpinBox, QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractScrollArea,
+    QAbstractSpinBox,
+    QComboBox,
+    QLineEdit,
+    QPushButton,
+    QWidget,
+)
 
 from studio.ui import theme
 from studio.ui.failures import report_failures
@@ -284,3 +292,19 @@ def test_tab_goes_from_left_to_right(window):
             reached.append(place)
         press(window, "Tab")
     assert reached == [*places[1:], places[0]]
+
+
+def test_a_narrow_window_keeps_every_toolbar_button(window, qtbot):
+    values = find(window.studio.toolbar, "Values")
+    window.resize(1000, 600)
+    qtbot.waitUntil(lambda: window.studio.toolbar.width() == 1000)
+    buttons = [button for button in window.studio.toolbar.findChildren(QPushButton) if button.isVisible()]
+    assert values in buttons
+    qtbot.waitUntil(lambda: all(button.width() >= button.sizeHint().width() for button in buttons))
+
+
+def test_a_workspace_that_cannot_be_read_leaves_a_window_to_work_in(open_window, tmp_path):
+    (tmp_path / "notes.txt").write_text("not a folder", encoding="utf-8")
+    window = open_window(tmp_path / "notes.txt")
+    assert window.windowTitle() == "Starter – Curlsmith"
+    assert "notes.txt cannot be read" in shown_text(window)
