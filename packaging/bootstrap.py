@@ -1,4 +1,4 @@
-"""What `run` and `check` need on a fresh machine: system packages, and a virtual environment under `.cache/`."""
+"""What `run`, `check` and `build` need on a fresh machine: system packages, and a virtual environment under `.cache/`."""
 
 import ctypes.util
 import os
@@ -26,19 +26,23 @@ WINDOW = {
     "libxcb-shape0": "libxcb-shape",
     "fonts-dejavu-core": "/usr/share/fonts/**/*.[ot]tf",
 }
+BUILD = WINDOW | {"binutils": "objdump"}
 QUICK_TESTS = WINDOW | {
     "curl": "curl",
     "fonts-inter": "/usr/share/fonts/**/Inter*",
     "fonts-jetbrains-mono": "/usr/share/fonts/**/JetBrainsMono*",
 }
 ALL_TESTS = QUICK_TESTS | {
+    "binutils": "objdump",
     "chromium": "chromium",
     "dbus": "dbus-run-session",
+    "desktop-file-utils": "desktop-file-validate",
     "git": "git",
     "gnome-keyring": "gnome-keyring-daemon",
     "npm": "npm",
     "postgresql": "/usr/lib/postgresql/*/bin/initdb",
     "xauth": "xauth",
+    "xdotool": "xdotool",
     "xvfb": "Xvfb",
 }
 

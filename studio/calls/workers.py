@@ -21,7 +21,7 @@ _START_SECONDS = 60
 _IDLE_SECONDS = 30
 _WATCH_SECONDS = 0.1
 _BOOT = "import sys; sys.path[:] = sys.argv[1:]; from studio.calls.workers_child import serve; serve()"
-_NEEDED_TO_START = ("SYSTEMROOT", "LD_LIBRARY_PATH", "_PYI_")
+_NEEDED_TO_START = ("SYSTEMROOT", "LD_LIBRARY_PATH")
 
 
 class WorkerError(CallError):
