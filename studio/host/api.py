@@ -97,7 +97,7 @@ class Api:
         scheme, _, key = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer" or not (key := key.strip()):
             raise HostError("The key is missing. Send Authorization: Bearer KEY.", 401)
-        bearer = await self._database.read(accounts.find_bearer, key) if accounts.KEY.fullmatch(key) else None
+        bearer = await self._tenants.bearer(key)
         if bearer is None:
             raise HostError(accounts.WRONG_KEY, 401)
         if bearer.call_only:

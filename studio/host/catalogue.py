@@ -1,6 +1,5 @@
 """The catalogue of public tools, as JSON and as pages. It needs no key."""
 
-import asyncio
 import json
 import shlex
 from collections.abc import Callable
@@ -20,6 +19,7 @@ from studio.host import listings
 from studio.host.api import json_reply, tool_id_of
 from studio.host.database import Database
 from studio.host.errors import HostError
+from studio.host.visitors import Turnstile
 from studio.resources import resource
 from studio.server.address import query
 from studio.server.snippets import SNIPPETS
@@ -27,7 +27,6 @@ from studio.tools.files import read_definition
 
 WEB = Path(__file__).with_name("web")
 STAND_IN_KEY = "YOUR_CALL_KEY"
-READERS = 2
 PAGE_HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; form-action 'self'; "
@@ -50,8 +49,7 @@ def page(template: str, status: int = 200, **context: Any) -> Response:
 class Catalogue:
     def __init__(self, database: Database) -> None:
         self._database = database
-        # Visitors have no quota, so together they get only a part of the database's threads.
-        self._readers = asyncio.Semaphore(READERS)
+        self._visitors = Turnstile()
 
     def routes(self) -> list[BaseRoute]:
         return [
@@ -84,7 +82,7 @@ class Catalogue:
         return await self._answer(render)
 
     async def _answer(self, render: Callable[[Connection], Response]) -> Response:
-        async with self._readers:
+        async with self._visitors.turn():
             return await self._database.read(render)
 
 

@@ -3,13 +3,14 @@
 import asyncio
 import logging
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 
-from studio.host.accounts import KEY, digest_of, find_bearer, live_keys, revisions
+from studio.host.accounts import KEY, Bearer, digest_of, find_bearer, live_keys, revisions
 from studio.host.errors import DatabaseDown, HostError
 from studio.host.quotas import Allowance
 from studio.host.tenant import Shared, Tenant
+from studio.host.visitors import Turnstile
 from studio.server.errors import Refusal
 from studio.server.grants import Grant
 from studio.server.lifetime import Lifetime
@@ -35,6 +36,7 @@ class Tenants:
         self._shared = shared
         self._tenants: dict[int, Tenant] = {}
         self._keys: dict[str, _Key] = {}
+        self._strangers = Turnstile()
         self._loads: dict[int, asyncio.Task[None]] = {}
         self._unanswered_since: float | None = None
 
@@ -50,6 +52,17 @@ class Tenants:
         if account_id not in self._tenants:
             self._tenants[account_id] = Tenant(self._shared, account_id)
         return self._tenants[account_id]
+
+    async def bearer(self, key: str) -> Bearer | None:
+        """As the database has it now. A key that this replica has not met waits its turn. Raises HostError."""
+        if not KEY.fullmatch(key):
+            return None
+        async with nullcontext() if digest_of(key) in self._keys else self._strangers.turn():
+            bearer = await self._shared.database.read(find_bearer, key)
+        if bearer:
+            allowance = Allowance(self._shared.quota.requests_a_minute)
+            self._keys.setdefault(bearer.digest, _Key(self.of(bearer.account_id), allowance))
+        return bearer
 
     async def check(self, key: str, subset: Subset) -> Grant | None:
         """The server's key check."""
@@ -107,9 +120,8 @@ class Tenants:
         if self.blind:
             raise DatabaseDown
         digest = digest_of(key)
-        if digest not in self._keys and (bearer := await self._shared.database.read(find_bearer, key)):
-            allowance = Allowance(self._shared.quota.requests_a_minute)
-            self._keys.setdefault(digest, _Key(self.of(bearer.account_id), allowance))
+        if digest not in self._keys:
+            await self.bearer(key)
         return self._keys.get(digest)
 
     async def _poll(self) -> None:
