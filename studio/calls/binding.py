@@ -11,6 +11,7 @@ from studio.calls.binding_url import bind_url
 from studio.calls.errors import CallError
 from studio.calls.escaping import percent, refusal
 from studio.calls.filling import Filling, sole_hole
+from studio.calls.redaction import Redactor
 from studio.calls.request import MASK, Header, Request
 from studio.curl.credentials import is_session_cookie
 from studio.curl.template import Hole, Login, Template
@@ -24,7 +25,8 @@ def bind(tool: Tool, arguments: Mapping[str, Any], secrets: Mapping[str, str]) -
 
 def bind_masked(tool: Tool, arguments: Mapping[str, Any]) -> Request:
     """The same request, fit to be shown."""
-    return _bind(tool.template, Filling(tool.inputs.properties, arguments, None))
+    masked = _bind(tool.template, Filling(tool.inputs.properties, arguments, None))
+    return Redactor(key.value for key in tool.command.credentials).request(masked)
 
 
 def _bind(template: Template, filling: Filling) -> Request:
@@ -60,7 +62,7 @@ def _bind(template: Template, filling: Filling) -> Request:
 
 
 def _headers(template: Template, boundary: str | None, filling: Filling) -> list[Header]:
-    headers = []
+    headers: list[Header] = []
     for line in template.headers:
         count, name = len(filling.absent), line.name.lower()
         value = filling.optional(line.value)

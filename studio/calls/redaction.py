@@ -4,13 +4,14 @@ import base64
 import json
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 from urllib.parse import quote
 
 from studio.calls.decoding.text import charset, is_text
 from studio.calls.reply import Reply
-from studio.calls.request import MASK
+from studio.calls.request import MASK, Request
 from studio.output.values import compact, read_json, well_formed
 
 SHORTEST = 8
@@ -76,6 +77,15 @@ class Redactor:
         except ValueError:
             # The credential spanned JSON's own punctuation.
             return masked
+
+    def request(self, request: Request) -> Request:
+        if not self.credentials:
+            return request
+        headers = tuple(replace(header, value=self.text(header.value)) for header in request.headers)
+        body = request.body and self.text(request.body.decode(errors="surrogateescape")).encode(
+            errors="surrogateescape"
+        )
+        return replace(request, target=self.text(request.target), headers=headers, body=body)
 
     def reply(self, reply: Reply) -> Reply:
         """Also mends what is not Unicode in the status line and headers. An untouched body is the same object."""

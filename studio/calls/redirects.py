@@ -98,15 +98,20 @@ def _belongs_to_body(header: Header) -> bool:
 
 
 def _without_credentials(request: Request) -> Request:
-    in_url = Redactor(request.credentials).text(request.url) != request.url
-    if in_url or request.credential_in_body:
+    redactor = Redactor(request.credentials)
+    masked, in_url = redactor.request(request), redactor.text(request.url) != request.url
+    if in_url or request.credential_in_body or masked.body != request.body:
         raise RedirectError(
             f"The API redirected to another origin, {request.origin}, and following would send it a secret in the "
             f"{'URL' if in_url else 'body'}. If you trust that address, put it in the command."
         )
     return replace(
         request,
-        headers=tuple(h for h in request.headers if not h.credential and h.name.lower() not in TIED_TO_ORIGIN),
+        headers=tuple(
+            header
+            for header, shown in zip(request.headers, masked.headers, strict=True)
+            if header == shown and not header.credential and header.name.lower() not in TIED_TO_ORIGIN
+        ),
         transfer=replace(request.transfer, cert_file=None, key_file=None),
         challenge_login=None,
         key_password=None,

@@ -153,7 +153,7 @@ def _next_page(reply: Reply, shape: Shape, content: Any, limit: int) -> list[str
     return [f"There is a next page, at {cut_text(url, 2000)}"]
 
 
-def filtered_body(reply: Reply, shape: Shape, arguments: Mapping[str, Any]) -> bytes:
+def filtered_body(reply: Reply, shape: Shape, arguments: Mapping[str, Any], redactor: Redactor) -> bytes:
     """The filter's output as JSON. Raises FilterError."""
     value = run_filter(reply, shape, arguments)
-    return b"" if value is MISSING else compact(value).encode()
+    return b"" if value is MISSING else compact(redactor.value(value)).encode()

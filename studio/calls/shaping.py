@@ -10,6 +10,7 @@ from studio.calls.reply import Reply
 from studio.calls.result import Result
 from studio.calls.result_building import build_result, filtered_body
 from studio.calls.workers import WorkerError, Workers
+from studio.curl.template import written_keys
 from studio.output.filters import FilterError
 from studio.output.shape import Shape
 
@@ -49,19 +50,23 @@ async def receive(
     return reply, await _build(reply, tool.shape, arguments, limit, redactor, workers, owner)
 
 
-async def reshape(reply: Reply, tool: "Tool", arguments: Mapping[str, Any], workers: Workers) -> Result:
-    """The result that the tool would now make of a redacted reply."""
-    job = reply, tool.shape, arguments, tool.definition.result_limit, Redactor(())
+async def reshape(
+    reply: Reply, tool: "Tool", arguments: Mapping[str, Any], workers: Workers, secrets: Iterable[str] = ()
+) -> Result:
+    """The result that the tool would now make of a redacted reply. A filter or a transform uncovers no `secrets`."""
+    job = reply, tool.shape, arguments, tool.definition.result_limit, _redactor(tool, arguments, secrets)
     if reply.is_decoded and not tool.shape.filter and len(reply.body) > INLINE_BYTES:
         return await asyncio.to_thread(build_result, *job)
     return await _build(*job, workers, tool.slug)
 
 
-async def filtered(reply: Reply, tool: "Tool", arguments: Mapping[str, Any], workers: Workers) -> Reply:
+async def filtered(
+    reply: Reply, tool: "Tool", arguments: Mapping[str, Any], workers: Workers, secrets: Iterable[str] = ()
+) -> Reply:
     """The reply as the tool's fields read it: with the jq filter's output as its body. Raises CallError."""
     if not tool.shape.filter:
         return reply
-    job = reply, tool.shape, _read_by_filter(tool.shape, arguments)
+    job = reply, tool.shape, _read_by_filter(tool.shape, arguments), _redactor(tool, arguments, secrets)
     try:
         body = await workers.run(filtered_body, *job, seconds=_seconds(reply), task="The jq filter", owner=tool.slug)
     except FilterError as error:
@@ -88,6 +93,11 @@ async def _build(
         return await workers.run(build_result, *job, seconds=seconds, task=task, owner=owner)
     except WorkerError as error:
         return Result.failure(f"The API answered {reply.status_line}. {error}")
+
+
+def _redactor(tool: "Tool", arguments: Mapping[str, Any], secrets: Iterable[str]) -> Redactor:
+    given = (value for value in map(arguments.get, tool.inputs.credentials) if isinstance(value, str))
+    return Redactor([*secrets, *given, *written_keys(tool.template)])
 
 
 def _seconds(reply: Reply) -> float:

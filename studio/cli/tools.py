@@ -34,6 +34,8 @@ def add(
 
     Prints the path of its file. A key in the command moves to the keyring.
     """
+    from studio.local.secret_store import PREFIX
+    from studio.local.uses import uses_of
     from studio.tools.definition import Definition
     from studio.tools.tool import compile_tool
 
@@ -58,8 +60,10 @@ def add(
         for move in saved.moves:
             tell(move.notice if move.lasting else f"{move.notice} It was NOT saved: keep your own copy.")
         for secret in tool.secrets:
-            keep = " --keep" * bench.secrets.has(secret)
-            tell(f"The tool uses the secret {secret}. To allow that, run: curlsmith secret set {secret}{keep}")
+            if not bench.secrets.has(secret):
+                tell(f"The tool uses the secret {secret}. Set {PREFIX}{secret}, or run: curlsmith secret set {secret}")
+            elif not bench.secrets.covers(secret, uses_of(tool.command)):
+                tell(f"The tool uses the secret {secret}. To allow that, run: curlsmith secret set {secret} --keep")
         print(saved.entry.path)
 
 

@@ -16,6 +16,12 @@ def set_value(
     name: Name, value: Annotated[str, typer.Argument(metavar="VALUE")], workspace: WorkspaceOption = None
 ) -> None:
     """Write a value to workspace.json. A key belongs in `secret set`."""
+    from studio.curl.credentials import KNOWN_KEY
+    from studio.local.values import check_name
+
+    check_name(name)
+    if any(KNOWN_KEY.match(word) for word in value.split()):
+        raise Failure(f"That is a key, and workspace.json is plain text. Run: curlsmith secret set {name}")
     with opened(workspace, create=True) as bench:
         bench.workspace.set_value(name, value)
         if bench.secrets.has(name):

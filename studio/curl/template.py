@@ -1,6 +1,7 @@
 """A request with holes for its inputs and secrets."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, is_dataclass
 from enum import Enum, StrEnum, auto
 
 from studio.curl.command import Place
@@ -156,3 +157,15 @@ class Template:
     def fixed_proxy(self) -> str | None:
         """The URL from `-x`, unless a secret holds it."""
         return self.proxy[0] if self.proxy and isinstance(self.proxy[0], str) else None
+
+
+def written_keys(part: object) -> Iterator[str]:
+    """The credentials in a template, whether its command or a workspace value holds them."""
+    if isinstance(part, Typed):
+        yield part.value
+    elif isinstance(part, tuple):
+        for item in part:
+            yield from written_keys(item)
+    elif is_dataclass(part):
+        for field in fields(part):
+            yield from written_keys(getattr(part, field.name))

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from studio.curl.command import Role
 from studio.curl.source import Severity
+from studio.curl.template import written_keys
 from studio.local.checks import suites
 from studio.local.entry import Entry
 from studio.local.values import FILE_NAME
@@ -27,6 +29,7 @@ def check_workspace(bench: Workbench) -> list[Finding]:
     for entry in entries:
         problems = check_tool(entry.definition, workspace.values) if entry.definition else entry.problems
         findings += [Finding(entry.key, problem) for problem in problems if not _dismissed(bench, entry, problem)]
+        findings += _keys_in_values(entry)
     readable = [(entry.key, entry.definition) for entry in entries if entry.definition]
     shared = check_together([definition for _, definition in readable])
     findings += [Finding(readable[index][0], problem) for index, problem in shared]
@@ -48,6 +51,20 @@ def drift_findings(bench: Workbench, entries: Iterable[Entry]) -> list[Finding]:
         for entry in entries
         if flags.may_concern(entry.definition, entry.slug)
         for flag in flags.of(entry.tool)
+    ]
+
+
+def _keys_in_values(entry: Entry) -> list[Finding]:
+    if not (entry.tool and (names := entry.tool.command.names(Role.VALUE))):
+        return []
+    keys = set(written_keys(entry.tool.template))
+    advice = (
+        f"is used as a key, but is plain text in {FILE_NAME}. Move it with `curlsmith value delete` and `secret set`."
+    )
+    return [
+        Finding(entry.key, Problem(f"the value {name} {advice}", severity=Severity.WARNING))
+        for name in names
+        if any(key in entry.values[name] for key in keys)
     ]
 
 

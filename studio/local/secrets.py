@@ -46,6 +46,12 @@ class WorkspaceSecrets:
     def has(self, name: str) -> bool:
         return self._store.held(name).source is not Source.MISSING
 
+    def covers(self, name: str, uses: Iterable[Use]) -> bool:
+        """Whether it may be sent to each of them."""
+        held = self._store.held(name)
+        grants = (self._grant(use.origin, use.route) for use in uses)
+        return held.source is Source.ENVIRONMENT or held.grants.issuperset(grants)
+
     def save(self, name: str, secret: Secret, uses: Iterable[Use] = (), replace: bool = False) -> str | None:
         """Keep it, allowed for `uses`. Returns a notice if it lasts only for this run. May wait on the keyring.
 
@@ -120,8 +126,7 @@ class WorkspaceSecrets:
         with _as_call_error():
             if isinstance(permission, FileUse):
                 return permission in self.approved_files()
-            held = self._store.held(permission.name)
-            return held.source is Source.ENVIRONMENT or self._grant(permission.origin, permission.route) in held.grants
+            return self.covers(permission.name, [Use(permission.origin, permission.route)])
 
     def remedy(self, error: SecretMissing | NotAllowed) -> str:
         if isinstance(error, SecretMissing):

@@ -1,7 +1,7 @@
 """Send: one call of an open tool, which asks for whatever it lacks."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -71,12 +71,15 @@ async def shape(document: "Document") -> Result | None:
     """What the tool, as it is now, makes of the reply in hand."""
     if document.reply is None or document.tool is None:
         return None
-    job = document.session.pipeline, document.reply, document.tool, document.present_arguments
-    return await document.session.engine.run(_shape(*job))
+    session = document.session
+    job = session.pipeline, document.reply, document.tool, document.present_arguments, session.bench.keys.seen()
+    return await session.engine.run(_shape(*job))
 
 
-async def _shape(pipeline: Pipeline, reply: Reply, tool: Tool, arguments: Mapping[str, Any]) -> Result:
+async def _shape(
+    pipeline: Pipeline, reply: Reply, tool: Tool, arguments: Mapping[str, Any], secrets: Iterable[str]
+) -> Result:
     if tool.shape.filter and not tool.inputs.slow:
         with suppress(ArgumentError):  # A sample is shaped even while the form is not filled in.
             arguments = check_arguments(tool.inputs.schema, arguments)
-    return await reshape(reply, tool, arguments, pipeline.engine.workers)
+    return await reshape(reply, tool, arguments, pipeline.engine.workers, secrets)

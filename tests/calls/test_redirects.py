@@ -110,3 +110,12 @@ async def test_a_secret_that_the_api_copies_into_the_new_url_is_not_sent_there(c
     text = (await call(f'curl -L "{api.url}/?key=$KEY"')).result.text
     assert "secret in the URL" in text and quote(KEY, safe="") not in text
     assert not other_api.requests
+
+
+async def test_a_key_stays_behind_in_whatever_header_or_body_holds_it(call, api, other_api):
+    api.default = to(other_api.url, 307)
+    command = f"curl -L {api.url} -H 'X-Api-Key: {KEY}' -H 'X-Who: {KEY}' -H 'X-Note: {{note}}' -H 'X-Plain: 1'"
+    await call(command, {"note": f"mine is {KEY}"})
+    assert [name for name, _ in other_api.last.headers if name.lower().startswith("x-")] == ["X-Plain"]
+    outcome = await call(f'curl -L {api.url} -H "X-Api-Key: $KEY" -d "a={{a}}"', {"a": KEY})
+    assert (type(outcome.error), len(other_api.requests)) == (RedirectError, 1)

@@ -1,5 +1,6 @@
 import asyncio
 import json
+from base64 import b64encode
 
 import pytest
 
@@ -70,3 +71,12 @@ async def test_a_runaway_filter_holds_up_no_other_call(workers, monkeypatch):
     _, result = await receive(reply(), [], tool(" | jq '.rows | add'", name="Other"), {}, workers)
     assert (result.text, runaway.cancel()) == ("3", True)
     await asyncio.wait([runaway])
+
+
+@pytest.mark.parametrize(("tail", "secrets"), [("", [KEY]), (f" -H 'X-Api-Key: {KEY}'", [])])
+async def test_a_preview_uncovers_no_key(workers, tail, secrets):
+    packed = Reply(200, "OK", (), json.dumps({"file": b64encode(f"key: {KEY}.".encode()).decode()}).encode())
+    decoding = tool(tail, output_fields=[{"name": "file", "path": "file", "transform": "fromBase64"}])
+    assert (await reshape(packed, decoding, {}, workers, secrets)).structured == {"file": "key: [hidden]."}
+    shown = await filtered(packed, tool(f"{tail} | jq '[.file | @base64d]'"), {}, workers, secrets)
+    assert shown.value == ["key: [hidden]."]

@@ -3,22 +3,27 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import unified_diff
 from enum import StrEnum
 from hashlib import sha256
 
 from studio.calls.permissions import SecretUse, route_of
+from studio.calls.redaction import Redactor
 from studio.calls.services import OAuthClient, Secret
 from studio.curl.command import Role
 from studio.curl.edits import make_shell_variable
+from studio.curl.template import written_keys
 from studio.exchange.publishing.client import HostClient
 from studio.exchange.publishing.errors import Unfit
 from studio.exchange.publishing.messages import Published, Source, TiedSecret, Upload
 from studio.exchange.publishing.origins import origins_of
-from studio.exchange.publishing.rules import hosting_faults, written_keys
+from studio.exchange.publishing.rules import hosting_faults, key_fault
 from studio.local.entry import Entry
+from studio.local.errors import KeyringUnavailable
 from studio.local.machine import Machine
+from studio.local.secret_store import PREFIX
 from studio.local.secret_store import Source as Keeper
 from studio.local.workbench import Workbench
 from studio.local.workspace import Workspace
@@ -69,7 +74,7 @@ def standings(workspace: Workspace, published: Sequence[Published]) -> list[Stan
 
 
 def plan(bench: Workbench, chosen: Iterable[Standing], *, public: bool, with_secrets: bool) -> list[Step]:
-    """Sends nothing. With secrets, it may wait on the keyring."""
+    """Sends nothing. It may wait on the keyring."""
     if public and with_secrets:
         raise Unfit("A public tool never carries its owner's secrets: each caller stores their own.")
     local_ids = {entry.key: found for entry, found in _local_ids(bench.workspace).items()}
@@ -148,7 +153,15 @@ def _step(bench: Workbench, standing: Standing, local_id: str, public: bool, wit
     if not entry.tool:
         return Step(standing, None, tuple(problem.message for problem in entry.problems))
     tool, source, keys = _separate(entry)
-    faults = list(hosting_faults(entry.tool if keys and not with_secrets else tool, source, public))
+    faults = list(hosting_faults(entry.tool if public else tool, source, public))
+    if keys and not (public or with_secrets):
+        place = "its command" if entry.tool.command.credentials else "a workspace value that it uses"
+        faults.append(
+            f"A key is in {place}. Keys go up only on request: publish it with secrets (--with-secrets), "
+            "or write $API_KEY there."
+        )
+    if not faults and _shows_a_secret(bench, tool, source, keys):
+        faults.append(key_fault("its text, such as a description, a default or a value", public))
     if bench.workspace.values_fault:
         faults.append(bench.workspace.values_fault)
     secrets = _secrets(bench, tool, keys, faults) if with_secrets else {}
@@ -157,23 +170,43 @@ def _step(bench: Workbench, standing: Standing, local_id: str, public: bool, wit
     return Step(standing, upload, tuple(faults))
 
 
+def _shows_a_secret(bench: Workbench, tool: Tool, source: Source, keys: dict[str, str]) -> bool:
+    """The host cannot tell, since it does not know this user's secrets."""
+    with suppress(KeyringUnavailable):
+        for name in tool.secrets:
+            bench.machine.secrets.read(name)
+    text = "\n".join([source.file, *source.values.values()])
+    return Redactor([*bench.keys.seen(), *keys.values()]).text(text) != text
+
+
 def _secrets(bench: Workbench, tool: Tool, keys: dict[str, str], faults: list[str]) -> dict[str, TiedSecret]:
     """Each may go, on the host, only where this workspace may send it. What stands in the way is added to `faults`."""
     found = {name: secret for name in tool.secrets if (secret := keys.get(name) or read_secret(bench.machine, name))}
-    faults += [f"The secret {name} is not set here, so it cannot go up." for name in tool.secrets if name not in found]
+    faults += [
+        f"The secret {name} is not set here, nor is {PREFIX}{name}, so it cannot go up."
+        for name in tool.secrets
+        if name not in found
+    ]
     wanted, route = origins_of(tool, found), route_of(tool.template.transfer, None)
     tied = {}
     for name, secret in found.items():
         held = bench.machine.secrets.held(name)
-        origins = wanted
-        if name not in keys and held.source is not Keeper.ENVIRONMENT:
+        origins, kept = wanted, name not in keys and held.source is not Keeper.ENVIRONMENT
+        if kept:
             granted = {
                 each.origin for each in held.grants if (each.workspace, each.route) == (bench.workspace.root, route)
             }
             origins = sorted(granted.intersection(wanted or granted))
         if origins:
             tied[name] = TiedSecret.of(secret, origins, tool.template.transfer.insecure)
+        elif not wanted:
+            way = (
+                f"run `curlsmith secret set {name} --keep --origin URL`"
+                if kept
+                else f"publish without secrets and run `curlsmith remote secret ID {name} --origin URL`"
+            )
+            faults.append(f"An input chooses where {name} is sent. Give that input an enum, or {way}.")
         else:
-            use = SecretUse(name, wanted[0] if wanted else "any one origin", route)
+            use = SecretUse(name, wanted[0], route)
             faults.append(f"This workspace may not {use}. Press Send, or run `curlsmith secret set {name} --keep`.")
     return tied

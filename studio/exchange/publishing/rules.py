@@ -1,19 +1,17 @@
 """What no host takes. The client shows these faults beforehand, and the host enforces them."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import fields, is_dataclass
 
 from studio.calls.errors import CallError
 from studio.calls.limits import Limits
 from studio.curl.credentials import KNOWN_KEY
-from studio.curl.template import Typed
+from studio.curl.template import written_keys
 from studio.exchange.publishing.messages import Source
 from studio.tools.tool import Tool
 
 TOOL_BYTES = 128 << 10
 TOO_LARGE = f"It is over the {TOOL_BYTES >> 10} KiB that a hosted tool may take, with its values. Make it smaller."
-_KEY = re.compile(rf"(?:(?<![\w-])|(?<=\\n)){KNOWN_KEY.pattern}")
+_SENT, _SHOWN = ("default", "const", "enum"), ("example", "examples")
 
 
 def size_of(source: Source) -> int:
@@ -29,30 +27,20 @@ def hosting_faults(tool: Tool, source: Source, public: bool) -> Iterator[str]:
     if size_of(source) > TOOL_BYTES:
         yield TOO_LARGE
     elif place := _place_of_key(tool, source, public):
-        if public:
-            yield f"A key is in {place}, and anyone can read a public tool. Make it a secret, such as $API_KEY."
-        else:
-            yield f"A key is in {place}. Keys go up only on request: publish it with secrets, or write $API_KEY there."
+        yield key_fault(place, public)
 
 
-def written_keys(part: object) -> Iterator[str]:
-    """The credentials in a template, whether its command or a workspace value holds them."""
-    if isinstance(part, Typed):
-        yield part.value
-    elif isinstance(part, tuple):
-        for item in part:
-            yield from written_keys(item)
-    elif is_dataclass(part):
-        for field in fields(part):
-            yield from written_keys(getattr(part, field.name))
+def key_fault(place: str, public: bool) -> str:
+    why = "anyone can read a public tool" if public else "a host encrypts only secrets"
+    return f"A key is in {place}, and {why}. Take it out, or make it a secret, such as $API_KEY."
 
 
 def _place_of_key(tool: Tool, source: Source, public: bool) -> str | None:
-    if tool.command.credentials or _KEY.search(tool.definition.curl):
+    if tool.command.credentials or KNOWN_KEY.search(tool.definition.curl):
         return "its command"
-    if any(written_keys(tool.template)) or any(map(_KEY.search, source.values.values())):
+    if any(written_keys(tool.template)) or any(map(KNOWN_KEY.search, source.values.values())):
         return "a workspace value that it uses"
     for name in sorted(tool.inputs.credentials):
-        if any(tool.inputs.properties[name].get(key) for key in ("default", "const", "enum")):
+        if any(map(tool.inputs.properties[name].get, _SENT + _SHOWN * public)):
             return f"the schema of its input {name}"
-    return "its description or schemas" if public and _KEY.search(source.file) else None
+    return "its description or schemas" if KNOWN_KEY.search(source.file) else None

@@ -98,7 +98,8 @@ class Source(QObject):
             return reply
         defaults = {name: each["default"] for name, each in document.schema["properties"].items() if "default" in each}
         session = document.session
-        work = filtered(reply, tool, defaults | document.present_arguments, session.pipeline.engine.workers)
+        arguments, workers = defaults | document.present_arguments, session.pipeline.engine.workers
+        work = filtered(reply, tool, arguments, workers, session.bench.keys.seen())
         return await session.engine.run(work)
 
     def _show(self, reply: Reply | None, shown: Reply | None, fault: str = "") -> None:
