@@ -2,13 +2,15 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from difflib import get_close_matches
+from fractions import Fraction
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from studio.calls.errors import ArgumentError
+from studio.calls.escaping import as_text
 from studio.tools.listing import safe_names
 from studio.tools.schemas import BRANCHES, resolved, type_of, types_of
 
@@ -88,7 +90,9 @@ def _forms(schema: Any, root: Schema) -> list[Schema]:
 
 def _types(forms: list[Schema]) -> list[str]:
     declared = [kind for form in forms for kind in types_of(form)]
-    return declared or [type_of(choice) for form in forms for choice in form.get("enum", ())]
+    return declared or [
+        type_of(choice) for form in forms for choice in form.get("enum", [form["const"]] if "const" in form else ())
+    ]
 
 
 def _nullable(schema: Any, root: Schema) -> bool:
@@ -128,7 +132,7 @@ def _retyped(value: Any, types: list[str]) -> Any:
     if isinstance(value, str):
         return _from_text(value, types)
     if "string" in types and isinstance(value, int | float):
-        return json.dumps(value)
+        return as_text(value)
     return value
 
 
@@ -163,12 +167,21 @@ class _Same:
 
 @lru_cache(maxsize=256)
 def _validator(same: _Same) -> "Validator":
-    from jsonschema import Draft202012Validator
+    from jsonschema import Draft202012Validator, validators
     from referencing import Registry
 
     # An empty registry fetches nothing.
     schema = {key: value for key, value in same.schema.items() if key not in ("$schema", "$id")}
-    return Draft202012Validator(schema, registry=Registry())
+    exact: type[Validator] = validators.extend(Draft202012Validator, {"multipleOf": _multiple_of})  # type: ignore[no-untyped-call]
+    return exact(schema, registry=Registry())
+
+
+def _multiple_of(validator: "Validator", step: float, value: Any, _: Schema) -> "Iterator[ValidationError]":
+    """By the digits as written: in floating point, 0.07 is no multiple of 0.01."""
+    from jsonschema import ValidationError
+
+    if validator.is_type(value, "number") and Fraction(repr(value)) % Fraction(repr(step)):
+        yield ValidationError("is no multiple")
 
 
 def _missing(error: "ValidationError", defaults: Mapping[str, Any]) -> list[str]:

@@ -3,6 +3,7 @@
 import html
 import json
 import re
+from decimal import Decimal
 from typing import Any
 from urllib.parse import quote, quote_plus
 
@@ -20,6 +21,9 @@ def as_json(value: Any) -> str:
 
 
 def as_text(value: Any) -> str:
+    """A number has no exponent, which few APIs read in text."""
+    if isinstance(value, float):
+        return format(Decimal(repr(value)), "f")
     return value if isinstance(value, str) else as_json(value)
 
 
@@ -42,6 +46,9 @@ def refusal(hole: Hole, fault: str) -> ArgumentError:
 def in_literal(text: str, quote: str, style: Escape) -> str:
     if not quote or style is Escape.NONE:
         return text
+    if quote == '"""':
+        # GraphQL's block string has this one escape. It drops a last line break, which keeps its end whole.
+        return text.replace(quote, f"\\{quote}") + "\n" * text.endswith(('"', "\\"))
     if style is Escape.DOUBLE:
         return text.replace(quote, quote * 2)
     return re.sub(rf"[\\{quote}\x00-\x1f]", lambda found: r"\'" if found[0] == "'" else as_json(found[0])[1:-1], text)

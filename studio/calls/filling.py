@@ -72,22 +72,17 @@ class Filling:
         name = None if pair.name is None else self.optional(pair.name, encode)
         if name is None and pair.name is not None:
             return []
-        if hole and isinstance(value := self.value(hole), list | dict) and self._repeats(hole):
+        value = self.value(hole) if hole else None
+        if hole and isinstance(value, list | dict) and self._repeats(hole):
             return list(self._spread(name, value, hole, encode))
-        if (
-            hole
-            and hole.setting is Setting.TEXT
-            and self.value(hole) == []
-            and self.schema(hole).get("x-style") != "json"
-        ):
+        if hole and value == [] and hole.setting is Setting.TEXT and self.schema(hole).get("x-style") != "json":
             return []
-        if hole and hole.place is Place.FILE and pair.encoding is not Encoding.WHOLE:
+        if pair.encoding is Encoding.WHOLE and not hole:
             text = self.optional(pair.value)
-        elif pair.encoding is Encoding.WHOLE and not hole:
-            text = self.optional(pair.value)
-            text = text and plus(text).replace(plus(MASK), MASK) if self.masking else text and plus(text)
+            text = text and (plus(text).replace(plus(MASK), MASK) if self.masking else plus(text))
         else:
-            text = self.optional(pair.value, encode)
+            as_it_is = hole and hole.place is Place.FILE and pair.encoding is not Encoding.WHOLE
+            text = self.optional(pair.value, str if as_it_is else encode)
         return [] if text is None else [text if name is None else f"{name}={text}"]
 
     def _repeats(self, hole: Hole) -> bool:

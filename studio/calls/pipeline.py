@@ -100,7 +100,7 @@ class Pipeline:
         fresh: bool = False,
     ) -> Outcome:
         """A failure is in the outcome: only cancellation and ApprovalPending are raised. `fresh` skips the cache."""
-        call = _Call(tool, arguments, client)
+        call = _Call(tool, tool.inputs.by_own_names(arguments), client)
         started, clock = time.time(), time.perf_counter()
         ending: Result | CallError
         try:
@@ -161,16 +161,21 @@ class Pipeline:
         )
 
     def _finish(self, call: _Call, started: float, clock: float, ending: Result | CallError) -> Outcome:
-        hidden = call.tool.inputs.credentials
         error, result = (None, ending) if isinstance(ending, Result) else (ending, self._explain(call, ending))
+        arguments, request = call.tool.inputs.storable(call.arguments), call.masked
+        if request and arguments and (redactor := Redactor(call.credentials)):
+            # A caller that knows a key may pass it as any argument.
+            masked = {name: redactor.value(value) for name, value in arguments.items()}
+            if masked != arguments:
+                arguments, request = masked, redactor.request(request)
         outcome = Outcome(
             tool=call.tool,
             client=call.client,
-            arguments={name: value for name, value in call.arguments.items() if name not in hidden},
+            arguments=arguments,
             started=started,
             seconds=time.perf_counter() - clock,
             result=result,
-            request=call.masked,
+            request=request,
             reply=call.reply,
             error=error,
             cached=call.cached,

@@ -1,6 +1,7 @@
 """Everything that the parser learns about a command."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -68,6 +69,8 @@ class Variable:
     """Stands in a credential's place."""
     bare: bool = False
     """Stands in JSON without quotes, so it is sent with its type."""
+    decode: Callable[[str], str] = field(default=str, compare=False, repr=False)
+    """Gives the text that the API would read from text written in its place."""
 
     @property
     def likely_role(self) -> Role:

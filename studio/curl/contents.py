@@ -2,8 +2,8 @@
 
 import html
 import re
-from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from urllib.parse import unquote, unquote_plus
 
 from studio.curl.command import Place
@@ -18,11 +18,14 @@ from studio.curl.traced import SLOT, Traced
 
 _XML_START = re.compile(r"\s*<[?!\w]")
 _XML_PIECE = re.compile(r"(?s)(?P<cdata><!\[CDATA\[.*?(?:\]\]>|\Z))|(?P<tag><(?P<name>[\w:.-]*+)[^<>]*+>?)|[^<]+")
+_ODATA_OPTION = re.compile(r"\$(?:filter|select|expand|orderby|top|skip|count|search|format|where|limit|order|offset)")
+_PAIR = re.compile(rf"={SLOT}(?:&|\s*\Z)|&[\w.\[\]%-]++=")
 _PAIRS_START = re.compile(rf"&*[\w.\[\]%+$*:@/{SLOT}-]+(?:=|&)")
 
 
 def looks_like_pairs(text: str) -> bool:
-    return bool(_PAIRS_START.match(text))
+    """By a plain first name; or, however odd the names, by a variable that fills a value or a later pair."""
+    return bool(_PAIRS_START.match(text) or (not text.lstrip().startswith(("{", "[", "<")) and _PAIR.search(text)))
 
 
 def read_content(value: Traced, site: Site, findings: Findings, content_type: str = "") -> Text:
@@ -50,15 +53,15 @@ def read_pairs(text: Traced, place: Place, findings: Findings) -> list[Pair]:
 
 def read_pair(name: Traced, value: Traced, place: Place, encoding: Encoding, findings: Findings) -> Pair:
     key = unquote(name.text)
+    if place is Place.QUERY and name.text == SLOT and _ODATA_OPTION.fullmatch(name.written):
+        findings.warn(
+            f"{name.written} is read as a variable, as a shell would. Put the URL in single quotes.", name.span
+        )
     site = Site(place, key, is_credential_name(key, in_query=place is Place.QUERY))
     if encoding is not Encoding.WHOLE:
         # People paste keys without encoding them, so a + in one is a +.
-        site = replace(site, decode=_decoder(unquote if site.credential else unquote_plus))
+        site = replace(site, decode=partial(unquote if site.credential else unquote_plus, errors="surrogateescape"))
     return Pair(findings.text(name, Site(place)), read_content(value, site, findings), encoding)
-
-
-def _decoder(decode: Callable[..., str]) -> Callable[[str], str]:
-    return lambda text: decode(text, errors="surrogateescape")
 
 
 def _read_xml(source: Traced, findings: Findings) -> Text:

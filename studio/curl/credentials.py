@@ -14,18 +14,27 @@ _KEY_KINDS = frozenset(
 _OTHER_KINDS = frozenset(
     """page paging pagination next prev previous continuation continue cursor sync delta skip scroll resume offset
     after before start starting end stop max min idempotency idempotence dedup deduplication partition routing cache
-    surrogate websocket public device push from to base quote buy sell input output eos bos pad is has use require
-    include""".split()
+    surrogate correlation websocket public device push fcm apns card payment captcha recaptcha from to base quote buy
+    sell input output eos bos pad""".split()
 )
+_SWITCHES = frozenset({"is", "has", "use", "require", "include"})
+_SURE = re.compile(r"(?:\w+_)?(?:(?:api|access|auth|secret|refresh|bot|webhook)_?(?:key|token|secret)|client_secret)")
+_SETTING = re.compile(
+    r"(?i)true|false|yes|no|on|off|[01]|none|null|undefined|basic|bearer|oauth2?|demo(?:_key)?|0x[0-9a-f]{40}"
+)
+_APP_ID = re.compile(r"(?i)app[_-]?id")
 _MAYBE = re.compile(r"app_?id|sig|signature|code|(?:\w+_)?(?:session|session_id|key)")
 _OPAQUE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=%.~-]{24,}")
 _SESSION_COOKIE = re.compile(
     r"(?i)sess|sid\b|sid_|token|auth|jwt|[cx]srf|login|remember|secret|key\b|^__(host|secure)-"
 )
 KNOWN_KEY = re.compile(
+    r"(?:(?<![\w-])|(?<=\\n)|(?<=%[0-9A-F]{2}))"
     r"(?:sk-[\w-]{20,}|[rs]k_(?:live|test)_\w{16,}|gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}"
-    r"|xox[abprs]-[\w-]{16,}|AIza[\w-]{35}|hf_\w{30,}|pplx-\w{30,}|(?<![\w-])eyJ[\w-]{8,}+\.eyJ[\w-]{8,}\.[\w-]{8,})"
+    r"|xox[abprs]-[\w-]{16,}|AIza[\w-]{35}|hf_\w{30,}|pplx-\w{30,}|eyJ[\w-]{8,}+\.eyJ[\w-]{8,}\.[\w-]{8,})"
 )
+KEY_PART = re.compile(r"(?<![\w.~-])(?=[\w.~-]*\d)[\w.~-]{16,}+")
+"""What may be a key in a credential that holds a variable too."""
 LOOSE_KEY = re.compile(
     rf"""{KNOWN_KEY.pattern}|(?i:bearer +|basic +|(?:key|token|secret|password)\\?["']? ?[=:] ?\\?["']?)"""
     r"(?P<value>(?=[\w+/=.~-]{0,40}\d)[\w+/=.~-]{8,})"
@@ -34,6 +43,7 @@ PATH_TOKEN = re.compile(
     r"^/(?:file/)?bot(?P<bot>\d+:[\w-]+|\ud800|\$\{?[A-Z_]+\}?)(?=/|$)"
     r"|^/(?:services|workflows|triggers)/T\w+/(?:\w+/){1,2}(?P<slack>\w{8,}|\ud800)$"
     r"|/webhooks/(?:\d{10,}|\ud800)/(?P<discord>[\w-]{30,})"
+    r"|^/api/(?:v\d\d/)?webhooks/(?:\d{10,}|\ud800)/(?P<discord_variable>\ud800)"
     r"|/(?:hooks/catch/\d+|with/key)/(?P<catch>[\w-]+|\ud800)"
     r"|/IncomingWebhook/(?P<teams>\w{20,})"
     r"|^/(?:hooks|webhook)/(?P<hook>(?=[\w-]*\d)[\w-]{20,})/?$"
@@ -49,7 +59,11 @@ def words_of(name: str) -> list[str]:
 def is_credential_name(name: str, *, in_query: bool = False) -> bool:
     """Whether a pair or member of this name holds a credential. Cursors, ids and counts do not."""
     words = words_of(name)
-    if not words or _OTHER_KINDS.intersection(words[:-1]):
+    if not words or _SWITCHES.intersection(words):
+        return False
+    if words[-1] in ("secret", "password") or _SURE.fullmatch("_".join(words)):
+        return True
+    if _OTHER_KINDS.intersection(words[:-1]):
         return False
     if words[-1] == "key":
         return in_query if len(words) == 1 else words[-2] in _KEY_KINDS
@@ -59,6 +73,18 @@ def is_credential_name(name: str, *, in_query: bool = False) -> bool:
 def is_credential_header(name: str) -> bool:
     words = words_of(name)
     return is_credential_name(name) or (words[-1:] == ["key"] and not _OTHER_KINDS.intersection(words))
+
+
+def names_a_key(variable: str, place: str, *, in_path: bool) -> bool:
+    """Whether a variable's own name makes a credential's place of one that might be: `/{api_key}/`, `appid={key}`."""
+    if in_path:
+        return bool(_SURE.fullmatch("_".join(words_of(variable))))
+    return bool(_APP_ID.fullmatch(place)) and is_credential_name(variable, in_query=True)
+
+
+def is_setting(value: str) -> bool:
+    """Whether a value is no key wherever it stands: `auth=none`, a public demo key, a coin's address."""
+    return bool(_SETTING.fullmatch(value))
 
 
 def is_session_cookie(name: str) -> bool:

@@ -1,9 +1,13 @@
 """Changes to a command's text that keep its quoting right."""
 
+import json
 import re
+from bisect import bisect_right
 from collections.abc import Mapping
+from contextlib import suppress
 
-from studio.curl.command import Command, Dialect, Example, Place, Role, Syntax
+from studio.curl.command import Command, Dialect, Example, Role, Syntax
+from studio.curl.parser import parse
 from studio.curl.shells import read_script
 from studio.curl.shells.reader import Quoted, Quoting
 from studio.curl.source import Edit, Span, apply_edits
@@ -12,7 +16,7 @@ from studio.curl.writing import dollar, fits_double_quotes, quote
 
 
 def example_at(command: Command, span: Span) -> Example | None:
-    """The value that a cursor or a selection means. Any selection within one argument is one."""
+    """The value that a cursor or a selection means, as the API reads it. None where no input could stand."""
     for example in command.examples:
         around = Span(example.span.start - 1, example.span.end + 1)
         if (span.start == span.end and example.span.holds(span)) or (span.holds(example.span) and around.holds(span)):
@@ -31,8 +35,20 @@ def example_at(command: Command, span: Span) -> Example | None:
             chosen = value[inside[0] : inside[-1] + 1]
             before = re.search(r"([A-Za-z][\w-]{0,40})\W{1,3}\Z", value[: inside[0]].text[-50:])
             name = holder.name if holder else before[1].lower() if before else "text"
-            return Example(name, chosen.written, chosen.span, holder.place if holder else Place.TEXT)
+            return _located(command, name, chosen.written, chosen.span)
     return None
+
+
+def _located(command: Command, name: str, written: str, span: Span) -> Example | None:
+    """An input that is tried in the span shows its place, and how the API reads the text there."""
+    tried = parse(make_input(command, span, "selected"), declared=["selected"])
+    found = next((found for found in tried.variables if found.span.start == span.start), None)
+    if found is None:
+        return None
+    value = found.decode(written)
+    with suppress(ValueError, RecursionError):
+        value = json.loads(value) if found.bare else value
+    return Example(name, value, span, found.place)
 
 
 def make_input(command: Command, span: Span, name: str) -> str:
@@ -46,7 +62,8 @@ def make_shell_variable(command: Command, replacements: Mapping[Span, str]) -> s
     text, quotes = command.text, read_script(command.text).quotes
     edits = []
     opened = {_around(quotes, span.start) for span in replacements} - {None}
-    changed = {quoted: _expanding(command, quoted, replacements) for quoted in opened if quoted}
+    replaced = {at for span in replacements for at in range(*span)}
+    changed = {quoted: _expanding(command, quoted, replaced) for quoted in opened if quoted}
     for span, name in replacements.items():
         quoted = _around(quotes, span.start)
         if quoted and quoted.kind is not Quoting.EXPANDING and not changed[quoted]:
@@ -103,7 +120,8 @@ def _spelled(dialect: Dialect, name: str, following: str) -> str:
 
 
 def _around(quotes: list[Quoted], at: int) -> Quoted | None:
-    return next((quoted for quoted in quotes if quoted.inside.start <= at < quoted.inside.end), None)
+    before = bisect_right(quotes, at, key=lambda quoted: quoted.inside.start)
+    return quotes[before - 1] if before and at < quotes[before - 1].inside.end else None
 
 
 def _balanced(text: str, quotes: list[Quoted], span: Span, new: str) -> str:
@@ -114,12 +132,12 @@ def _balanced(text: str, quotes: list[Quoted], span: Span, new: str) -> str:
     return new + (first.closing.of(text) if first else "") + (last.opening.of(text) if last else "")
 
 
-def _expanding(command: Command, quoted: Quoted, replaced: Mapping[Span, str]) -> list[Edit]:
+def _expanding(command: Command, quoted: Quoted, replaced: set[int]) -> list[Edit]:
     """The edits that let these quotes expand a variable; none if they do, or if bash is better served by a splice."""
     text, bash = command.text, command.dialect is Dialect.BASH
     if quoted.kind in (Quoting.EXPANDING, Quoting.ANSI_C):
         return []
-    kept = [at for at in range(*quoted.inside) if not any(span.start <= at < span.end for span in replaced)]
+    kept = [at for at in range(*quoted.inside) if at not in replaced]
     if quoted.kind is Quoting.BLOCK:
         opening = (
             re.sub(r"""['"\\]""", "", quoted.opening.of(text)) if bash else quoted.opening.of(text).replace("'", '"')
@@ -127,11 +145,11 @@ def _expanding(command: Command, quoted: Quoted, replaced: Mapping[Span, str]) -
         edits = [Edit(quoted.opening, opening), Edit(quoted.closing, quoted.closing.of(text).replace("'", '"'))]
     elif not bash or (
         fits_double_quotes("".join(text[at] for at in kept))
-        and all(quoted.inside.holds(span) for span in replaced if span.overlaps(quoted.inside))
+        and replaced.isdisjoint((quoted.opening.start, quoted.closing.start))
     ):
         edits = [Edit(quoted.opening, '"'), Edit(quoted.closing, '"')]
         doubled = () if bash else re.compile("''").finditer(text, *quoted.inside)
-        edits += [Edit(Span(*found.span()), "'") for found in doubled if found.start() in kept]
+        edits += [Edit(Span(*found.span()), "'") for found in doubled if found.start() not in replaced]
     else:
         return []
     special, mark = ("$`\\", "\\") if bash else ('$`"', "`")

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from studio.curl.command import Example, Place, Role, Syntax, Token, Variable
-from studio.curl.credentials import is_credential_name, looks_like_key
-from studio.curl.examples import input_name, is_stand_in
+from studio.curl.credentials import KEY_PART, KNOWN_KEY, is_credential_name, is_setting, looks_like_key, names_a_key
+from studio.curl.examples import input_name, is_key_stand_in, is_stand_in
 from studio.curl.literals import Context, contexts, graphql_operation
 from studio.curl.source import Diagnostic, Fix, Refusal, Severity, Span
-from studio.curl.template import Hole, Setting, Text, Typed
+from studio.curl.template import Container, Hole, Setting, Text, Typed
 from studio.curl.traced import SLOT, Traced
 from studio.curl.variables import Variables
 
@@ -62,12 +62,13 @@ class Findings:
     def colour(self, syntax: Syntax, span: Span) -> None:
         self.tokens.append(Token(syntax, span))
 
-    def suggest(self, key: str, value: str | int | float | bool, span: Span, place: Place) -> None:
-        stand_in = (
-            isinstance(value, str) and is_stand_in(value) and not {value, value.strip("{<>}")} & self.marker.literal
-        )
+    def suggest(self, key: str, value: str | float, span: Span, place: Place, stand_in: bool = False) -> None:
+        stand_in = stand_in and not self._is_literal(str(value))
         if stand_in or len(self.examples) < MOST_EXAMPLES:
             self.examples.append(Example(input_name(key), value, span, place, stand_in))
+
+    def _is_literal(self, value: str) -> bool:
+        return not self.marker.literal.isdisjoint((value, value.strip("{<[$%]>}")))
 
     def is_dull(self, key: str, value: str) -> bool:
         """A quick way past most values of a long body, in which `value` would find nothing."""
@@ -75,8 +76,9 @@ class Findings:
             SLOT in value
             or is_credential_name(key)
             or key == "query"
-            or is_stand_in(value)
+            or is_stand_in(value, key)
             or looks_like_key(key, value)
+            or KNOWN_KEY.search(value)
         )
 
     def value(self, value: Traced, site: Site, example: Callable[[str], str | int | bool] | None = None) -> Text:
@@ -89,32 +91,51 @@ class Findings:
         if SLOT in value.text:
             return self.text(value, site)
         editable = not any(value.slots)
-        if plain.strip() and (site.credential or looks_like_key(site.key, plain)) and not is_stand_in(plain):
+        stand_in = is_key_stand_in(plain) if site.credential else is_stand_in(plain, site.key)
+        keyed = (site.credential and bool(plain.strip())) or looks_like_key(site.key, plain)
+        if keyed and not (stand_in or self._is_literal(plain) or (site.key != "password" and is_setting(plain))):
             if editable:
                 self.keys.append((plain, value.span, site.key))
             return (Typed(value.text, plain),)
-        if editable and plain and (example or is_stand_in(plain)):
-            self.suggest(site.key or plain, example(plain) if example else plain, value.span, site.place)
-        return (value.text,)
+        stand_in = stand_in and not is_setting(plain)
+        parts = (value.text,) if stand_in or site.credential else self._around_keys(value, site)
+        if editable and plain and len(parts) == 1 and (example or stand_in):
+            self.suggest(site.key or plain, example(plain) if example else plain, value.span, site.place, stand_in)
+        return parts
+
+    def _around_keys(self, piece: Traced, site: Site) -> Text:
+        """Text between variables, in which a key may still be typed."""
+        parts: list[str | Typed] = []
+        position = 0
+        for found in (KEY_PART if site.credential else KNOWN_KEY).finditer(piece.text):
+            if not (is_key_stand_in(found[0]) or self._is_literal(found[0])):
+                if not any((key := piece.group(found)).slots):
+                    self.keys.append((key.text, key.span, site.key if site.credential else "key"))
+                parts += [piece.text[position : found.start()], Typed(key.text, key.text)]
+                position = found.end()
+        return (*parts, piece.text[position:])
 
     def text(self, value: Traced, site: Site) -> Text:
         """Make a hole of each variable."""
         if SLOT not in value.text:
             return (value.text,)
-        parts: list[str | Hole] = []
+        parts: list[str | Hole | Typed | Container] = []
         quoted = not site.credential and site.place not in (Place.FILE, Place.HOST, Place.ORIGIN)
         found = iter(contexts(site.decode(value.text), site.key) if quoted else ())
         position = 0
         for at, slot in value.variables():
             context = next(found, Context())
-            parts.append(value.text[position:at])
+            parts += self._around_keys(value[position:at], site)
             position = at + 1
             if context.selection and slot.written == f"{{{slot.name}}}":
                 parts.append(slot.written)
                 continue
-            slot = self.marker.in_credential(slot) if site.credential else slot
+            credential = site.credential or names_a_key(slot.name, site.key, in_path=site.place is Place.PATH)
+            slot = self.marker.in_credential(slot) if credential else slot
             bare, span = site.setting is Setting.JSON_VALUE, value.between(at, position)
-            self.variables.append(Variable(slot.name, slot.role, span, site.place, slot.shell, site.credential, bare))
-            hole = Hole(slot.name, slot.role is Role.SECRET, site.place, site.setting, site.credential)
-            parts.append(replace(hole, quote=context.quote, escape=context.escape))
-        return tuple(part for part in (*parts, value.text[position:]) if part)
+            self.variables.append(
+                Variable(slot.name, slot.role, span, site.place, slot.shell, credential, bare, site.decode)
+            )
+            secret = slot.role is Role.SECRET
+            parts.append(Hole(slot.name, secret, site.place, site.setting, credential, context.quote, context.escape))
+        return tuple(part for part in (*parts, *self._around_keys(value[position:], site)) if part)

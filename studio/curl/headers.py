@@ -14,7 +14,9 @@ from studio.curl.traced import SLOT, Traced
 from studio.curl.uses import Use, Uses
 
 TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
-_SCHEME = re.compile(r"(?:[A-Za-z][A-Za-z0-9-]{1,23} +(?=\S)|(?i:bearer|basic|token)$)(?:token=(?=[^\",]+$))?")
+_SCHEME = re.compile(
+    r"(?:(?!(?i:your|api) )[A-Za-z][A-Za-z0-9-]{1,23} +(?=\S)|(?i:bearer|basic|token)$)?(?:(?:token|key)=(?=[^\",]+$))?"
+)
 _NO_PASSWORD = ("", "x", "X", "x-oauth-basic", "api_token")
 
 

@@ -12,8 +12,9 @@ _GRAPHQL = re.compile(
     rf"|\{{\s*+[A-Za-z_]\w*+\s*+[({{:@,}}\w{SLOT}])"
 )
 _SQL = re.compile(
-    r"(?is)\s*+(?:select\b.*\b(?:from|where)\b|select\s+'|insert\s+(?:or\s+\w+\s+)?into\b|update\s+\S+\s+set\b"
-    r"|delete\s+from\b|with\s+\w+\s+as\s*\(|(?:create|alter|drop)\s+table\b|call\s+\w+\()"
+    r"(?is)(?:\s|--[^\n]*+|/\*[^*]*+\*/)*+(?:select\b.*\b(?:from|where)\b|select\s+(?:'|\w+\()|update\s+\S+\s+set\b"
+    r"|(?:insert|merge|replace|upsert)\s+(?:or\s+\w+\s+)?into\b|delete\s+from\b|with\s+(?:recursive\s+)?\w+\s+as\s*\("
+    r"|(?:create|alter|drop)\s+(?:table|view|index)\b|call\s+[\w.]+\(|show\s+\w+\s+like\b|explain\s+(?:\w+\s+)?select\b)"
 )
 _ODATA = re.compile(r"\b(?:eq|ne|gt|ge|lt|le)\s+'|\b(?:contains|startswith|endswith|substringof)\(|^/.*[(=]'")
 _QUERY_WORDS = frozenset(
@@ -24,8 +25,12 @@ _PROSE_WORDS = frozenset(
     """content text prompt message msg input body description title subject comment note summary question
     instructions system caption html markdown""".split()
 )
-_OPERATOR = re.compile(r"(?:[=~<>(\[]\s*|\w:|\b(?:eq|ne|like|LIKE|contains)\s+)\Z")
-_MARKS = re.compile(rf"""\\[^{SLOT}]|["'(){{}}{SLOT}]""")
+_OPERATOR = re.compile(r"(?:[=~<>(\[]\s*|\w:|\b(?:eq|ne|like|LIKE|contains)\s*)\Z")
+_SENTENCE = re.compile(
+    r"(?i)(?![^=:~<>(]*[=:~<>(])(?!.*\b(?:and|or|not|in|has|with|like|eq|ne|contains|equals|matches) ')[^\W\d]+ \w+ "
+)
+_MARKS = re.compile(rf'\\[^{SLOT}]|--|["\'(){{}}#\n{SLOT}]')
+_GRAPHQL_MARKS = re.compile(rf'\\"{{3}}|"{{3}}|{_MARKS.pattern}')
 
 
 class Context(NamedTuple):
@@ -45,23 +50,34 @@ def graphql_operation(text: str, key: str) -> str | None:
     return found[1] if found else "query"
 
 
+def _is_apostrophe(before: str) -> bool:
+    return bool(re.search(rf"[\w{SLOT}]\Z", before)) and not _OPERATOR.search(before)
+
+
 def contexts(text: str, key: str) -> list[Context]:
     """One for each variable of the decoded text. Quotes in prose are noted, but nothing is escaped for them."""
     graphql, words = bool(graphql_operation(text, key)), words_of(key)
-    sql = bool(_SQL.match(text)) and (text.lstrip()[:4].isupper() or not _PROSE_WORDS.intersection(words))
+    shouted = text.lstrip()[:4].isupper()
+    sql = "sql" in words or (bool(_SQL.match(text)) and (shouted or not _PROSE_WORDS.intersection(words)))
     doubled = sql or (not graphql and (key == "$filter" or words[-1:] == ["where"] or bool(_ODATA.search(text))))
-    code = graphql or sql or bool(re.match(r'[\s\[]*\{\s*"', text)) or bool(_QUERY_WORDS.intersection(words[-1:]))
+    # A search that is asked in a sentence has no literal in single quotes.
+    asked = words[-1:] in (["q"], ["query"], ["search"]) and '"' not in text and bool(_SENTENCE.match(text))
+    named = bool(_QUERY_WORDS.intersection(words[-1:])) and not asked
+    code = graphql or sql or named or bool(re.match(r'[\s\[]*\{\s*"', text))
     prose = not code and bool(_PROSE_WORDS.intersection(words))
     found: list[Context] = []
     quote, escape, parentheses, braces, opened_at = "", Escape.NONE, 0, 0, 0
-    for mark in _MARKS.finditer(text.replace("\\", " ") if doubled else text):
+    comment_mark, in_comment = "#" if graphql else "--" if sql else None, False
+    for mark in (_GRAPHQL_MARKS if graphql else _MARKS).finditer(text.replace("\\", " ") if doubled else text):
         sign, before = mark[0], text[max(mark.start() - 24, 0) : mark.start()]
         if sign == SLOT:
             selection = graphql and not (quote or parentheses) and bool(re.search(r"[\w)]\s*\Z", before))
             found.append(Context(quote, escape if quote else Escape.NONE, selection))
         elif quote:
             quote = "" if sign == quote else quote
-        elif sign in "\"'" and (sql or sign == '"' or not re.search(rf"[\w{SLOT}]\Z", before)):
+        elif in_comment or sign == comment_mark:
+            in_comment = sign != "\n"
+        elif sign in ('"', '"""') or (sign == "'" and (doubled or not _is_apostrophe(before))):
             literal = code or (not prose and bool(parentheses or braces or _OPERATOR.search(before)))
             escape = Escape.DOUBLE if sql or (doubled and sign == "'") else Escape.BACKSLASH
             quote, escape, opened_at = sign, escape if literal else Escape.NONE, len(found)

@@ -9,7 +9,7 @@ from studio.curl.credentials import is_credential_name
 from studio.curl.data import Data
 from studio.curl.findings import Findings, Site
 from studio.curl.source import Refusal
-from studio.curl.template import Field, Hole
+from studio.curl.template import Field
 from studio.curl.traced import Traced
 from studio.curl.uses import Use
 
@@ -35,10 +35,9 @@ def read_field(use: Use, data: Data, findings: Findings) -> Field:
     if not mark:
         json_type = "json" if any("json" in part for part in field.content_type or () if isinstance(part, str)) else ""
         return replace(field, value=read_content(value, site, findings, json_type))
-    text = data.file(use, value)
     if mark == "@" and field.filename is None:
-        field = replace(field, filename=(text[0].name if isinstance(text[0], Hole) else "-",))
-    return replace(field, value=text, upload=mark == "@")
+        field = replace(field, filename=(value.spelled(lambda slot: slot.name),))
+    return replace(field, value=data.file(use, value), upload=mark == "@" and value.text != "-")
 
 
 def _with_parameters(field: Field, rest: Traced, findings: Findings) -> Field:

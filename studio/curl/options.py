@@ -55,8 +55,9 @@ _IGNORED = {
 _REFUSED = {
     "reads options from a local file. Paste them into the command.": "config/K=",
     "reads a password from a local file. Write `-u USER:$PASSWORD`.": "netrc/n netrc-file=",
-    "depends on a local file or date. Write the header itself, such as `-H 'If-None-Match: {etag}'`.": """
-        etag-compare= time-cond/z= continue-at/C=""",
+    "reads a local file. Write the header itself: `-H 'If-None-Match: {etag}'`.": "etag-compare=",
+    "may read a local file's date. Write the header itself: `-H 'If-Modified-Since: {date}'`.": "time-cond/z=",
+    "resumes a local file. Remove it, or ask for a part with `-r`.": "continue-at/C=",
     "starts a second request. Make a tool for each.": "next/:",
     "defines one of curl's own variables. Write `{name}` for an input, or `$NAME` for a secret.": "variable=",
     "asks about curl itself, and sends nothing. Remove it.": "help/h manual/M version/V dump-ca-embed",

@@ -29,6 +29,11 @@ def read_pipeline(script: Script) -> Pipeline:
         try:
             if pipeline.program is None:
                 _read_before(statement, following, pipeline)
+            elif statement.operator == "\n":
+                # Most often the reply, copied along with the command: one fault, however many lines.
+                rest = Span(statement.start, script.statements[-1].end)
+                pipeline.diagnostics.append(_not_run(statement.words, rest).diagnostic)
+                break
             else:
                 _read_after(statement, pipeline)
         except Refusal as refusal:
@@ -93,7 +98,7 @@ def _not_run(words: list[Word], removable: Span | None) -> Refusal:
     elif re.fullmatch(PROGRAM, words[0].value.text):
         message = "A second curl command follows the first. Make a tool for each, or use Import."
     else:
-        message = f"{_shown(words[0])} is a second command. A tool is one curl command, and at most a jq filter."
+        message = f"{_shown(words[0])} is no part of the curl command, and only a jq filter may go with it. Remove it."
     return Refusal(message, _span(words), removable and Fix("Remove it", Edit(removable, "")))
 
 

@@ -15,6 +15,8 @@ from studio.curl.traced import SLOT, Traced
 from studio.curl.uses import Use, Uses
 
 _SCHEME = re.compile(rf"([A-Za-z][A-Za-z0-9+.-]*|{SLOT})://")
+_LINK = re.compile(r"<(http.*)>|\[[^\]]*\]\((http.*)\)")
+_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 _GLOB = re.compile(r"""(?<!\\)(?:\{[^{}"':\\,]*+,[^{}"':\\]*+\}|\[(?:\d+-\d+|[a-zA-Z]-[a-zA-Z])(?::\d+)?\])""")
 _FIXED_DOMAIN = re.compile(
     r"(?i)[\w-]*\.(?:localhost|(?!(?:co|com|org|net|ac|gov|edu)\.\w\w\.?$)(?:[\w-]++\.)+[^\W\d][\w-]*)\.?"
@@ -35,8 +37,9 @@ class Address:
 
 def read_address(uses: Uses, program: Span, findings: Findings) -> Address:
     url = _only_url(uses.all("url"), program, findings).strip(" \t\n")
-    if url.text.startswith("<http") and url.text.endswith(">"):
-        url = url[1:-1]
+    if link := _LINK.fullmatch(url.text):
+        url = url.group(link, link.lastindex or 0)
+    url = url.sub(r"(?i)(?:(?<=\Ahttp:)|(?<=\Ahttps:))(?:/|///)(?!/)", lambda _: "//")
     if found := re.search(r"[\x00-\x1f\x7f]", url.text):
         message = "The URL holds a line break or another control character. Remove it."
         raise Refusal(message, url.group(found).span, Fix("Remove it", Edit(url.group(found).span, "")))
@@ -82,16 +85,25 @@ def _only_url(urls: list[Use], program: Span, findings: Findings) -> Traced:
     findings.colour(Syntax.URL, chosen.value.span)
     with findings.going_on():
         if extra := next((use for use in urls if use.value.written != chosen.value.written), None):
-            # It may be the rest of a header that lost its quotes, so only an address is safe to quote in full.
-            shown = re.sub(r"(?<=//)[^/]*@|\?.*", "", extra.value.written) if "://" in extra.value.text else ""
-            shown = shown[:80] or extra.value.written[:6] + "…" * (len(extra.value.written) > 6)
-            raise Refusal(
-                f"curl would take {shown} as a second URL. Make a tool for each URL, or put the value that this "
-                "belongs to in quotes.",
-                extra.span,
-                Fix("Remove it", Edit(extra.span, "")),
-            )
+            raise _second_url(extra)
     return chosen.value
+
+
+def _second_url(extra: Use) -> Refusal:
+    written, fix = extra.value.written, Fix("Remove it", Edit(extra.span, ""))
+    if written in _METHODS:
+        fix = Fix(f"Write -X {written}", Edit(extra.span, f"-X {written}"))
+        return Refusal(f"curl would take {written} as a second URL. Write -X {written}.", extra.span, fix)
+    if _SCHEME.match(written):
+        shown = re.sub(r"(?<=//)[^/]*@|\?.*", "", written)[:80]
+        return Refusal(f"{shown} is a second URL. Make a tool for each.", extra.span, fix)
+    # It may be a key, from a header that lost its quotes.
+    shown = written[:6] + "…" * (len(written) > 6)
+    message = (
+        f"{shown} belongs to no option, so curl would take it as a second URL. Put quotes around the whole value that "
+        "it is part of, or remove it."
+    )
+    return Refusal(message, extra.span, fix)
 
 
 def _without_globs(url: Traced, program: Span) -> Traced:
@@ -108,6 +120,8 @@ def _without_globs(url: Traced, program: Span) -> Traced:
 def _read_site(scheme: Traced, host: Traced, default: str, findings: Findings) -> tuple[Text, str | None]:
     if not scheme and host.text == SLOT:
         return findings.text(host, Site(Place.ORIGIN)), None
+    if found := re.search(r"\$\{?\w+\}?", host.text):
+        raise Refusal(f"In single quotes, {found[0]} is no variable. Put the URL in double quotes.", host.span)
     _suggest_labels(host, findings)
     parts = list(findings.text(scheme, Site(Place.ORIGIN)) if scheme else (f"{default}://",))
     name, position = host.partition(":")[0].text, 0
@@ -131,7 +145,7 @@ def _read_site(scheme: Traced, host: Traced, default: str, findings: Findings) -
 def _suggest_labels(host: Traced, findings: Findings) -> None:
     for label in host.partition(":")[0].split("."):
         if is_stand_in(label.text) and not any(label.slots):
-            findings.suggest(label.text, label.text, label.span, Place.HOST)
+            findings.suggest(label.text, label.text, label.span, Place.HOST, stand_in=True)
 
 
 def _without_dots(path: Traced) -> Traced:
@@ -161,8 +175,9 @@ def _read_segments(path: Traced, findings: Findings) -> Text:
     before = ""
     for segment in path.split("/"):
         if not any(segment.slots):
-            if is_stand_in(segment.text):
-                findings.suggest(segment.text, segment.text, segment.span, Place.PATH)
+            stem = segment[: len(re.sub(r"(?<=\w)[.:][a-z]\w*\Z", "", segment.text))]
+            if is_stand_in(stem.text):
+                findings.suggest(stem.text, stem.text, stem.span, Place.PATH, stand_in=True)
             elif is_id(segment.text):
                 findings.suggest(f"{before.removesuffix('s')} id", segment.text, segment.span, Place.PATH)
         before = segment.text

@@ -71,6 +71,9 @@ def _long(word: Word, written: Traced, rest: Iterator[Word]) -> Use:
     flag, span = f"--{name}", Span(word.span.start, named.span.end)
     if name not in BY_NAME and (option := BY_NAME.get(name.removeprefix("no-"))) and not option.takes_value:
         return Use(option, flag, span, word.span, written[:0], on=False)
+    if name.startswith("expand-") and (plain := name.removeprefix("expand-")) in BY_NAME:
+        message = f"{flag} uses curl's own variables. Write --{plain}, with {{name}} for an input."
+        raise Refusal(message, span, Fix(f"Use --{plain}", Edit(span, f"--{plain}")))
     if name not in BY_NAME:
         nearest = get_close_matches(name[:40], BY_NAME, n=1)
         fix = Fix(f"Use --{nearest[0]}", Edit(span, f"--{nearest[0]}")) if nearest else None

@@ -10,7 +10,8 @@ from studio.curl.traced import SLOT, Slot, Traced
 NAME = r"[^\W\d][\w-]*+"
 _YOURS = r"YOUR[_-](?:[A-Z0-9]+[_-]){0,8}[A-Z0-9]{0,40}?(?:KEY|TOKEN|SECRET)(?:[_-]HERE)?"
 _WRITTEN = re.compile(
-    rf"\{{\{{(?P<braces>{NAME})\}}\}}|(?<!\\[pPuN])\{{(?P<brace>{NAME})\}}|<<(?P<angles>{NAME})>>|<(?P<angle>{NAME})>"
+    rf"\{{\{{(?P<braces>{NAME})\}}\}}|(?<!\\[pPuN])\{{(?!__typename)(?P<brace>{NAME})\}}"
+    rf"|<<(?P<angles>{NAME})>>|<(?P<angle>{NAME})>|\[(?P<bracketed>{_YOURS})\]"
     rf"|(?<![A-Z0-9_$])(?P<yours>{_YOURS})(?![A-Za-z0-9_])"
 )
 _UNEXPANDED = re.compile(r"\$(?:env:)?([A-Z_][A-Z0-9_]*)|\$\{([A-Z_][A-Z0-9_]*)\}")
@@ -36,8 +37,8 @@ class Variables:
         found = _UNEXPANDED.fullmatch(value.text)
         if not found or value.span.end - value.span.start != len(value):
             return value
-        slot = Slot(found[1] or found[2], Role.SECRET, value.text, shell=True)
-        return self._expand(Traced.standing_for(value.span, SLOT, slot)) or Traced.standing_for(value.span, SLOT, slot)
+        variable = Traced.standing_for(value.span, SLOT, Slot(found[1] or found[2], Role.SECRET, value.text, True))
+        return self._expand(variable) or variable
 
     def in_credential(self, slot: Slot) -> Slot:
         """In a credential's place, an input that is not declared is a secret."""

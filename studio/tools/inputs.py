@@ -1,12 +1,13 @@
 """A tool's inputs: its schema, completed from the command's variables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from studio.curl.command import Command, Place, Role
 from studio.tools.definition import Schema
-from studio.tools.listing import listed_schema
+from studio.tools.listing import listed_schema, safe_names
 from studio.tools.problems import Problem
 from studio.tools.schemas import resolved, walk
 
@@ -31,6 +32,19 @@ class Inputs:
     @cached_property
     def properties(self) -> dict[str, Schema]:
         return {name: resolved(schema, self.schema) for name, schema in self.schema["properties"].items()}
+
+    @cached_property
+    def _own_names(self) -> dict[str, str]:
+        return {safe: name for name, safe in safe_names(self.schema["properties"]).items()}
+
+    def by_own_names(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """The arguments, with each name that was listed under a safe one translated back."""
+        return {self._own_names.get(name, name): value for name, value in arguments.items()}
+
+    def storable(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """Without credentials. Where one is expected, an unknown argument may be it, misspelt."""
+        kept = self.properties.keys() - self.credentials if self.credentials else arguments
+        return {name: value for name, value in arguments.items() if name in kept}
 
 
 def declared_names(schema: Schema | None) -> list[str]:
@@ -62,6 +76,7 @@ def open_origins(command: Command, inputs: Inputs) -> Iterator[Problem]:
         if chooses and not inputs.properties[found.name].keys() & {"enum", "const"}:
             message = (
                 f"line {found.span.line(command.text)}: the input {found.name} would let the caller choose any "
-                "server. Give it a list of choices (enum), make it a workspace value, or put a / before it."
+                "server. Write the real address, or $NAME for a workspace value, or give it a list of choices (enum). "
+                "If it is part of the path, put a / before it."
             )
             yield Problem(message, ("curl",), span=found.span)

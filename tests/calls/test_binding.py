@@ -1,5 +1,6 @@
 import base64
 import json
+import shlex
 import sqlite3
 from urllib.parse import parse_qsl, unquote
 from xml.etree import ElementTree
@@ -46,6 +47,7 @@ PLACES = {
     "path": ("/a/{v}/z", lambda r: [unquote(s) for s in r.target.split("/")], lambda v: ["", "a", v, "z"]),
     "query": ("?a={v}&z=x{v}", query, lambda v: [("a", v), ("z", f"x{v}")]),
     "form": (" -d a={v} --data-urlencode 'z=& {v}'", form, lambda v: [("a", v), ("z", f"& {v}")]),
+    "form with an odd name": (" -d 'my (a)={v}'", form, lambda v: [("my (a)", v)]),
     "JSON": (
         """ -d '{"a":{v},"k{v}":["{v}","x{v}"]}'""",
         lambda r: json.loads(r.body),
@@ -113,6 +115,12 @@ def test_any_text_arrives_as_that_text_and_changes_nothing_else(place, value):
         ("?a={v}&b=1", {"type": "array", "x-style": "comma"}, [], "/?b=1"),
         ("?a={v}", "object", {"x&": 1, "y": [{"z": None, "w": False}]}, "/?a[x%26]=1&a[y][0][w]=false"),
         ("?{v}", "object", {"x": 1, "y": "a b"}, "/?x=1&y=a%20b"),
+        ("?a={v}", {"type": "number", "multipleOf": 0.01}, 0.07, "/?a=0.07"),
+        ("?a={v}", {"const": 5}, "5", "/?a=5"),
+        ("?a={v}", "number", 0.00001, "/?a=0.00001"),
+        ("?a={v}", "string", 0.00001, "/?a=0.00001"),
+        ("?q=What+is+%27{v}%27", "string", "it's", "/?q=What+is+%27it%27s%27"),
+        ("?q=starred+and+%27{v}%27+in+parents", "string", "'", "/?q=starred+and+%27%5C%27%27+in+parents"),
         ("?a={v}", "string", "", "/?a="),
         ("?a={v}", "string", None, "/"),
         ("?a={v}", {"type": "integer", "default": 0}, None, "/?a=0"),
@@ -121,6 +129,24 @@ def test_any_text_arrives_as_that_text_and_changes_nothing_else(place, value):
 )
 def test_values_in_the_url(rest, schema, value, target):
     assert request_of(command(rest), {"v": value}, schema_of(v=schema)).target == target
+
+
+@pytest.mark.parametrize(
+    ("key", "text", "value", "escaped"),
+    [
+        ("query", "-- it's\nSELECT a FROM t WHERE b = N'{v}'", "'", "''"),
+        ("query", "MERGE INTO t USING u ON a = '{v}'", "'", "''"),
+        ("query", "SELECT f('{v}')", "'", "''"),
+        ("sql", "PRAGMA table_info('{v}')", "'", "''"),
+        ("$filter", "a gt datetime'{v}'", "'", "''"),
+        ("q", "name contains'{v}'", "'", "\\'"),
+        ("query", '# 5" nails\n{ a(b: "{v}") {id} }', '"', '\\"'),
+        ("query", '{ a(b: """{v}""") {id} }', 'a\n"b" """ \\', 'a\n"b" \\""" \\\n'),
+    ],
+)
+def test_a_value_is_escaped_for_its_query_language(key, text, value, escaped):
+    request = request_of(f"curl {URL} --json {shlex.quote(json.dumps({key: text}))}", {"v": value})
+    assert json.loads(request.body) == {key: text.replace("{v}", escaped)}
 
 
 @pytest.mark.parametrize(
@@ -164,6 +190,7 @@ def test_null_is_sent_where_the_schema_allows_it():
     ("curl", "schema", "value"),
     [
         (f"curl {URL}/{{v}}", "string", None),
+        (f"curl {URL}/{{v}}", {"type": "number", "multipleOf": 0.01}, 0.075),
         (f"curl {URL}/.{{v}}", {"type": "array"}, [""]),
         (f"curl {URL}/{{v}}", {"type": "string", "x-slashes": True}, "a/../b"),
         ("curl http://{v}.api.test", "string", "other.test/"),
@@ -233,6 +260,13 @@ def test_a_file_input_is_text_or_base64():
     assert parts_of(header(request, "Content-Type"), request.body) == [
         {"name": "a", "filename": "a%22.png", "content_type": "image/png", "value": "x"},
         {"name": "b", "filename": None, "content_type": None, "value": "x"},
+    ]
+
+
+def test_a_part_from_standard_input_has_no_type_of_its_own():
+    request = request_of(f"curl {URL} -F a=@- <<< '{{v}} b'", {"v": "x"})
+    assert parts_of(header(request, "Content-Type"), request.body) == [
+        {"name": "a", "filename": "-", "content_type": None, "value": "x b\n"}
     ]
 
 

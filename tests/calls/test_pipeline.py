@@ -46,6 +46,14 @@ async def test_an_echoed_credential_shows_nowhere(call, api, status):
     assert not [form for form in (KEY, quote(KEY, safe=""), "caller-token-77") if form in shown]
 
 
+@pytest.mark.parametrize("given_as", ["clé", "cle", "misspelt"])
+async def test_a_credential_is_not_kept_under_any_name(call, api, given_as):
+    schema = {"properties": {"clé": {"type": "string"}}}
+    arguments = {"id": "7", given_as: "caller-token-77"}
+    outcome = await call(f"curl {api.url}/{{id}} -H 'X-Api-Key: {{clé}}'", arguments, inputSchema=schema)
+    assert (outcome.arguments, outcome.result.is_error) == ({"id": "7"}, given_as == "misspelt")
+
+
 async def test_an_error_keeps_nothing_that_leads_to_a_credential(call, api):
     api.script(Answer(302, headers={"Location": f"gopher://a/{KEY}"}))
     outcome = await call(f'curl -L {api.url} -H "X-Api-Key: $KEY"')
@@ -155,3 +163,15 @@ async def test_pipelines_share_an_engine_and_only_its_maker_closes_it(pipeline, 
 def test_making_a_pipeline_does_not_load_aiohttp():
     code = "import sys, studio.calls.pipeline as p; p.Pipeline(None); sys.exit('aiohttp' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("header", ["$KEY", KEY])
+async def test_a_key_that_is_also_passed_as_an_argument_is_not_recorded(call, api, header):
+    outcome = await call(f'curl {api.url}/{{a}} -H "X-Api-Key: {header}" --json "{{b}}"', {"a": KEY, "b": KEY})
+    assert outcome.arguments == {"a": "[hidden]", "b": "[hidden]"}
+    assert "canary" not in repr(outcome.request)
+
+
+async def test_a_dry_run_masks_a_typed_key_wherever_it_stands(pipeline):
+    tool = tool_of(f"curl a.example/{quote(KEY, safe='')} -H 'X-Api-Key: {KEY}' -H 'X-Who: {KEY}' -d 'a={KEY}'")
+    assert print_request(await pipeline.dry_run(tool, {})).count(MASK) == 4

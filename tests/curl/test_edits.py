@@ -1,5 +1,6 @@
 import pytest
 
+from studio.curl.command import Place
 from studio.curl.edits import example_at, make_input, make_shell_variable, rename, set_filter
 from studio.curl.parser import parse
 from studio.curl.source import Span
@@ -26,6 +27,24 @@ def test_a_selection_becomes_an_input(data, selected, value, after):
     example = example_at(command, span_of(command.text, selected))
     assert (example.name, example.value) == ("q", value)
     assert make_input(command, example.span, example.name) == f"curl {URL} -d {after}"
+
+
+@pytest.mark.parametrize(
+    ("rest", "selected", "value", "place"),
+    [
+        ("/x/a%20b/y", "a%20b", "a b", Place.PATH),
+        ("?q=x+a+b", "a+b", "a b", Place.QUERY),
+        (" --data-urlencode 'q=x a+b'", "a+b", "a+b", Place.FORM),
+        (""" -d '{"q":"x a\\nb"}'""", "a\\nb", "a\nb", Place.JSON),
+        (""" -d '{"q":[1, 2]}'""", "[1, 2]", [1, 2], Place.JSON),
+        (" -d '<q>x a&amp;b</q>'", "a&amp;b", "a&b", Place.XML),
+        ("", "api.test", "api.test", Place.ORIGIN),
+    ],
+)
+def test_a_free_selection_has_its_place_and_the_value_that_the_api_reads(rest, selected, value, place):
+    command = parse(f"curl {URL}{rest}")
+    example = example_at(command, span_of(command.text, selected))
+    assert (example.value, example.place) == (value, place)
 
 
 def test_options_and_variables_are_no_examples():

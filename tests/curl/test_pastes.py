@@ -27,6 +27,9 @@ SECRETS = {"API_KEY": "key-1"}
         f"{POST} 2>/dev/null | jq",
         f"{POST} \\",
         POST.replace(f"{URL}/a", f"<{URL}/a>"),
+        POST.replace(f"{URL}/a", f"[{URL}/a]({URL}/a)"),
+        POST.replace("://", ":/"),
+        POST.replace(" -", "\\\n-"),
         POST.replace(" ", "\u00a0"),
         POST.replace(" -", "\u00a0-").replace(": ", ":\u00a0"),
         POST.replace(" -", " \u200b-"),
@@ -46,6 +49,7 @@ SECRETS = {"API_KEY": "key-1"}
         f'C:\\Users\\pip>curl {URL}/a -H "X-Zone: north" -d "{{\\"a\\": 1}}"',
         f'curl {URL}/a -H "X-Zone: north" -d "{{""a"": 1}}"',
         f'curl ^"{URL}/a^" ^\r\n -H ^"X-Zone: north^" ^\r\n --data-raw ^"^{{^\\^"a^\\^": 1^}}^"',
+        f'curl "{URL}/a" -H "X-Zone: north" --data-raw "^{{^\\^"a^\\^": 1^}}"',
         f'curl.exe --% {URL}/a -H "X-Zone: north" -d "{{\\"a\\": 1}}"',
         f"PS C:\\> curl.exe {URL}/a `\n>> -H 'X-Zone: north' -d '{{\"a\": 1}}'",
         f"curl.exe {URL}/a -H 'X-Zone: north' -d '{{\\\"a\\\": 1}}'",
@@ -84,6 +88,9 @@ def test_each_shell_has_its_variables(paste, dialect):
         ('"a=5$ b=\\$c \\! \\a"', "a=5$ b=$c \\! \\a"),
         ("$'\\xc3\\xa5\\ud83d\\ude00\\cA'", "å😀\x01"),
         ("it’s", "it’s"),
+        ('"^[^/]+"', "^[^/]+"),
+        ("a\\\n-b", "a-b"),
+        ('"q=a^%^20b"', "q=a%20b"),
         ("'a\r\nb'", "a\nb"),
     ],
 )
@@ -114,6 +121,8 @@ def test_data_that_resembles_another_shell_stays_data(data, sent):
         (f"curl {URL} --unix-socket /run/x", "--unix-socket"),
         (f"curl {URL} -x socks5://proxy.test", "socks5"),
         (f"curl {URL} -W", "-W"),
+        (f"curl {URL} -H Accept: a/b", "a/b belongs to no option"),
+        (f'curl {URL} -d "$(base64 photo.png)"', "$(base64 photo.png)"),
         (f"curl {URL} -H", "needs a value"),
         (f"curl {URL} -m soon", "soon"),
         (f"curl {URL} -m {{wait}}", "{wait}"),
@@ -125,6 +134,7 @@ def test_data_that_resembles_another_shell_stays_data(data, sent):
         (f"curl {URL} -F note", "name"),
         (f"curl {URL} | jq --arg a b .", "--arg"),
         (f"curl {URL}\ncurl {URL}/b", "second curl"),
+        ("curl '$BASE/a'", "double quotes"),
         ("curl ftp://api.test/a", "ftp://"),
         ("curl file:///etc/hosts", "file://"),
         ("curl http://api.test:99999", "port"),
@@ -149,6 +159,9 @@ def test_a_refusal_quotes_the_offending_text(paste, named):
         (f'curl {URL} -d "cost=$5"', f'curl {URL} -d "cost=\\$5"'),
         (f"curl '{URL}/{{a,b}}'", f"curl -g '{URL}/{{a,b}}'"),
         (f"curl '{URL}/[1-5]'", f"curl -g '{URL}/[1-5]'"),
+        (f"curl POST {URL}", f"curl -X POST {URL}"),
+        (f"curl {URL} --expand-data a", f"curl {URL} --data a"),
+        (f'curl {URL}\n{{\n  "id": 1\n}}', f"curl {URL}"),
         (f"curl {URL} -u pip", f"curl {URL} -u pip:"),
         (f"export ZONE=a\ncurl {URL}", f"curl {URL}"),
         (f"curl {URL} | wc -l", f"curl {URL} "),
@@ -167,11 +180,12 @@ def test_one_click_mends_it(paste, fixed):
         "-G -d a=1 --url-query b=2",
         "-G -d 'a=#1'",
         "-F 'a=b; c'",
+        '-G -d "$top=5"',
         "-A x -H 'User-Agent: y'",
         "-u a:b -H 'Authorization: $KEY'",
     ],
 )
-def test_what_curl_drops_is_a_warning(options):
+def test_what_curl_or_the_shell_drops_is_a_warning(options):
     command = parse(f"curl {URL} {options}")
     assert command.template
     assert [found.severity for found in command.diagnostics] == [Severity.WARNING]

@@ -31,6 +31,10 @@ from tests.support.binding import URL, request_of, wire
             [],
             ["YOUR_API_KEY", "YOUR_TOKEN", "YOUR_APP_SECRET_HERE"],
         ),
+        (""" --json '{"query":"{__typename}"}'""", [], []),
+        (" -d card_token={a} -d fcm_token={b} -d page_access_token={c} -d captcha_secret={d}", ["a", "b"], ["C", "D"]),
+        ("/{api_key}/invites/{token}?appid={key}&app_id={app}", ["token", "app"], ["API_KEY", "KEY"]),
+        ("/api/webhooks/{id}/{token}", ["id"], ["TOKEN"]),
         ("/bot{token}/send -b 'lang={lang}; session={s}'", ["lang"], ["TOKEN", "S"]),
     ],
 )
@@ -55,6 +59,11 @@ def test_a_workspace_value_is_the_authors_own_text():
 def test_a_literal_name_is_sent_as_written():
     request = request_of(f'curl "{URL}/{{a}}?$top=1&k=YOUR_KEY"', literal=["a", "top", "YOUR_KEY"])
     assert request.target == "/{a}?$top=1&k=YOUR_KEY"
+
+
+def test_the_brackets_around_a_key_are_not_sent():
+    request = request_of(f"curl '{URL}?key=[YOUR_API_KEY]'", secrets={"YOUR_API_KEY": "k"})
+    assert request.target == "/?key=k"
 
 
 def test_an_unknown_name_is_preselected_by_its_place():
@@ -85,6 +94,9 @@ def test_an_unknown_name_is_preselected_by_its_place():
         (f"curl https://discord.com/api/webhooks/12345678901/{'a1' * 20}", "DISCORD_WEBHOOK_TOKEN", "a1" * 20),
         (f"curl 'https://kelp.test?appid={'a1' * 16}'", "KELP_APPID", "a1" * 16),
         (f"curl https://kelp.test -H 'X-Other: sk-{'a1' * 16}'", "KELP_OTHER", f"sk-{'a1' * 16}"),
+        (f"curl https://kelp.test -d 'note=use sk-{'a1' * 16} for {{a}}'", "KELP_KEY", f"sk-{'a1' * 16}"),
+        (f"""curl https://kelp.test -d '{{"h":"Bearer sk-{"a1" * 16}"}}'""", "KELP_KEY", f"sk-{'a1' * 16}"),
+        ("curl https://kelp.test -H 'Authorization: key=abc'", "KELP_TOKEN", "abc"),
         ('curl ^"https://kelp.test^" -H ^"X-Api-Key: abc^" ^\n -d a', "KELP_KEY", "abc"),
         ("""curl.exe https://kelp.test -d '{"a":"it''s $5","token":"abc"}'""", "KELP_TOKEN", "abc"),
         ("curl https://kelp.test -H ‘X-Api-Key: abc’", "KELP_KEY", "abc"),
@@ -122,6 +134,35 @@ def test_stand_ins_are_flagged_and_are_no_keys():
     assert not command.credentials
     flagged = {example.value for example in command.examples if example.stand_in}
     assert flagged == {"your-domain", "OWNER", "REPO", ":id", "xxxx", "<your api key>"}
+
+
+@pytest.mark.parametrize(
+    ("rest", "flagged"),
+    [
+        ("/LOCATION/MODEL_ID:predict/:name.json", ["LOCATION", "MODEL_ID", ":name"]),
+        ("/$ACCOUNT_SID?symbol=$AAPL", ["$ACCOUNT_SID"]),
+        ("?name=NAME&to=PHONE_NUMBER&type=YOUR_NAME&a=Your+Name", ["NAME", "PHONE_NUMBER", "YOUR_NAME", "Your Name"]),
+        ("?country=ID&role=USER&sortBy=DISPLAY_NAME&option=INSERT_ROWS&icon=:smile", []),
+        ("' -d 'before=<em>&after=</em>", []),
+        ("?a=Your+order+has+shipped&b=Enter+the+dragon&c=Loading...", []),
+        ("?api_key=DEMO_KEY&auth=none&secret=false&token=0x" + "6b" * 20, []),
+        ("/task-management-service-items/risk-assessment-report-2026", []),
+        *((f"?token={key}", [key]) for key in ("••••••", "xoxb-your-token", "sk_...4f", "$api_key", "[[apiKey]]")),
+    ],
+)
+def test_a_stand_in_is_told_from_a_value_and_neither_is_a_key(rest, flagged):
+    command = parse(f"curl '{URL}{rest}'")
+    assert [example.value for example in command.examples if example.stand_in] == flagged
+    assert not command.credentials
+
+
+def test_a_key_beside_a_variable_is_found():
+    [key] = parse(f'curl {URL} -H "Authorization: token $ID:abcd1234abcd1234"').credentials
+    assert key.value == "abcd1234abcd1234"
+
+
+def test_a_literal_value_is_no_key():
+    assert request_of(f"curl {URL}?key=temperature", literal=["temperature"]).credentials == ()
 
 
 def test_examples_get_a_name_and_a_type():

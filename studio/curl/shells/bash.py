@@ -11,6 +11,7 @@ from studio.curl.traced import Traced
 
 _PLAIN = re.compile(rf"""[^\s'"\\$`<>|&;{CURLY_DOUBLE}{CURLY_SINGLE}{INVISIBLE}]+|[\s\S]""")
 _CONTINUATION = re.compile(r"\\(?:[^\S\n]+#.*|[^\S\n]*)(?:\n|\Z)")
+_OPTION = re.compile(r"-[A-Za-z]\s|--[a-z]")
 _FLATTENED = re.compile(r"\\[^\S\n]+")
 _ESCAPE = re.compile(r"\\(.)")
 _SINGLE, _DOUBLE, _ANSI_C = re.compile("'"), re.compile(r'\$?"'), re.compile(r"\$'")
@@ -47,6 +48,9 @@ class BashReader(Reader):
     def step(self) -> None:
         start = self.at
         if self.take(_CONTINUATION) or (not self.in_word and self.take(_FLATTENED)):
+            # Pages lose a line's indentation, and bash would join its option to the word before.
+            if _OPTION.match(self.text, self.at):
+                self.end_word(start)
             return
         if found := self.take(_ESCAPE):
             self.put(found[1], found)

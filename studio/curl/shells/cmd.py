@@ -25,6 +25,8 @@ class CmdReader(Reader):
     def __init__(self, source: Traced, dialect: Dialect) -> None:
         super().__init__(source, dialect)
         self._shielded = False
+        # Older Chrome wrote carets inside plain quotes, where cmd keeps them. They were meant as escapes.
+        self._quotes_shield = not re.search(r'\^\\\^"|\^%\^', source.text)
         self._opening: re.Match[str] | None = None
 
     def read(self) -> Script:
@@ -56,7 +58,8 @@ class CmdReader(Reader):
 
     def _quote(self, found: re.Match[str]) -> None:
         backslashes = found[1].count("\\")
-        self._shielded ^= found[2] == '"'
+        toggles = self._quotes_shield and found[2] == '"'
+        self._shielded ^= toggles
         self.put("\\" * (backslashes // 2) + '"' * (backslashes % 2), found)
         if backslashes % 2:
             return
@@ -64,7 +67,7 @@ class CmdReader(Reader):
             self._opening = found
         elif self.text.startswith(found[2], self.at):
             self.at += len(found[2])
-            self._shielded ^= found[2] == '"'
+            self._shielded ^= toggles
             self.pieces.append(Traced.standing_for(self.source.between(found.start(2), self.at), '"'))
         else:
             self.close_quote(Quoting.EXPANDING, self._opening, found)

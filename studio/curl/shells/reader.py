@@ -119,9 +119,10 @@ class Reader(ABC):
         self.script.diagnostics.append(Diagnostic(Severity.ERROR, message, self.source.between(start, end), fix))
 
     def refuse_substitution(self, found: re.Match[str]) -> None:
-        way_out = "Use -u USER:PASSWORD" if "base64" in found[0] else "Write its result, or an input such as {value}"
-        shown = found[0] if "base64" not in found[0] else "$(… base64)"
-        self.refuse(f"{shown[:80]} runs a program, and Curlsmith runs none. {way_out}.", *found.span())
+        shown, way_out = found[0][:80], "Write its result, an input such as {value}, or a secret such as $TOKEN"
+        if "base64" in found[0] and ":" in found[0]:
+            shown, way_out = "$(… base64)", "Use -u USER:PASSWORD"
+        self.refuse(f"{shown} runs a program, and Curlsmith runs none. {way_out}.", *found.span())
         self.put("", found)
 
     def close_quote(self, kind: Quoting, opening: re.Match[str], closing: re.Match[str] | None) -> None:

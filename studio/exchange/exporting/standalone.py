@@ -115,7 +115,7 @@ class _Keys:
     def _pattern(self) -> re.Pattern[str]:
         """Finds the keys that were collected, and those that have a well-known shape."""
         keys = sorted((key for key in self.names | self._known if len(key) >= SHORTEST_KEY), key=len)
-        return re.compile("|".join([*map(re.escape, reversed(keys)), rf"(?<![\w-]){KNOWN_KEY.pattern}"]))
+        return re.compile("|".join([*map(re.escape, reversed(keys)), KNOWN_KEY.pattern]))
 
 
 def _without_keys(tool: Tool, key: re.Pattern[str]) -> dict[str, Any] | None:

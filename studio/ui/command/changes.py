@@ -16,7 +16,6 @@ from studio.curl.tidy import tidy
 from studio.tools.definition import Schema
 from studio.tools.tool import read_command
 from studio.ui.command.prompts import ask_line, ask_name
-from studio.ui.command.selection import located
 from studio.ui.document import Document
 from studio.ui.inputs.kinds import members, spelled, type_of
 from studio.ui.inputs.schema_edits import with_member, with_member_renamed, without_member
@@ -32,7 +31,6 @@ def tidy_command(document: Document, *, lines: bool) -> None:
 
 def make_input(document: Document, example: Example) -> None:
     """The value becomes the input's example and the form's value, so the same request is sent. A stand-in does not."""
-    example = located(document, example)
     name = _input_name(document, example.name)
     schema = _declaring(document, name, example.place, None if example.stand_in else example.value)
     curl = edits.make_input(document.command, example.span, name)
@@ -65,7 +63,7 @@ async def make_secret(document: Document, example: Example) -> None:
         document.edit("Make secret", curl=edits.make_shell_variable(document.command, {example.span: name}))
         await document.ask_secret(name)
     else:
-        await document.make_secret(example.span, name, spelled(located(document, example).value))
+        await document.make_secret(example.span, name, spelled(example.value))
 
 
 async def turn_into_secret(document: Document, variable: Variable) -> None:
