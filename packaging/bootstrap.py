@@ -1,4 +1,4 @@
-"""What `run`, `check` and `build` need on a fresh machine: system packages, and a virtual environment under `.cache/`."""
+"""What `run`, `check` and `build` need on a fresh machine: system packages, and an environment under `.cache/`."""
 
 import ctypes.util
 import os
