@@ -7,9 +7,9 @@ from types import MappingProxyType
 
 from studio.curl.assembly import Assembly
 from studio.curl.command import Command, Credential, Dialect, Syntax
-from studio.curl.credentials import LOOSE_KEY, secret_name
-from studio.curl.examples import is_stand_in
+from studio.curl.credentials import secret_name
 from studio.curl.findings import Findings
+from studio.curl.loose_keys import find_loose_keys
 from studio.curl.options import Treatment
 from studio.curl.shells import read_script
 from studio.curl.source import Diagnostic, Edit, Fix, Severity, Span
@@ -54,8 +54,8 @@ def parse(
         )
     if pipeline.filter:
         findings.colour(Syntax.JQ, pipeline.filter.span)
-    if failed := any(found.severity is Severity.ERROR for found in findings.diagnostics):
-        _find_loose_keys(findings)
+    failed = any(found.severity is Severity.ERROR for found in findings.diagnostics)
+    find_loose_keys(findings, pipeline.stdin, host, refused=failed)
     return Command(
         text,
         script.dialect,
@@ -99,14 +99,3 @@ def _is_honoured(use: Use, findings: Findings) -> bool:
     else:
         findings.colour(Syntax.IGNORED, use.span)
     return treatment is Treatment.HONOURED
-
-
-def _find_loose_keys(findings: Findings) -> None:
-    """A refused command may hold keys where nothing was read, and they must not reach a draft or a file either."""
-    taken = bytearray(len(findings.source))
-    for start, end in [*(span for _, span, _ in findings.keys), *(variable.span for variable in findings.variables)]:
-        taken[start:end] = b"\1" * (end - start)
-    for found in LOOSE_KEY.finditer(findings.source):
-        start, end = found.span(found.lastgroup or 0)
-        if not any(taken[start:end]) and not is_stand_in(value := findings.source[start:end]):
-            findings.keys.append((value, Span(start, end), "key"))
