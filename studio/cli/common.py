@@ -84,6 +84,17 @@ def tell_drift(bench: "Workbench", entries: Iterable["Entry"]) -> None:
             tell(f"{finding.file}: {finding.problem.severity}: {finding.problem.message}")
 
 
+def tell_unallowed(bench: "Workbench", entries: Iterable["Entry"]) -> None:
+    """Name the secrets that are set, but that this workspace may not yet send where those tools do."""
+    from studio.local.uses import uses_of
+
+    needs = ((name, uses_of(entry.tool.command)) for entry in entries if entry.tool for name in entry.tool.secrets)
+    for name in sorted(
+        {name for name, uses in needs if bench.secrets.has(name) and not bench.secrets.covers(name, uses)}
+    ):
+        tell(f"To let this workspace use the secret {name} in these tools, run: curlsmith secret set {name} --keep")
+
+
 def print_table(rows: Iterable[Sequence[str]]) -> None:
     """One line for each row: aligned on a terminal, else divided by tabs."""
     cells = [[harmless(" ".join(cell.split())) for cell in row] for row in rows]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from studio.cli.common import Failure, WorkspaceOption, opened, print_table, tell
+from studio.cli.common import Failure, WorkspaceOption, opened, print_table, tell, tell_unallowed
 
 if TYPE_CHECKING:
     from studio.exchange.importing.catalogue import Catalogue, Operation
@@ -63,6 +63,7 @@ def import_tools(
             save(chosen, bench, report, bearer=bearer)
         finally:
             _tell_report(report)
+        tell_unallowed(bench, [*report.added, *report.updated])
         tell(f"Their definitions cost a model {cost}.")
 
 

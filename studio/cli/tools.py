@@ -16,6 +16,7 @@ from studio.cli.common import (
     read_stdin,
     tell,
     tell_drift,
+    tell_unallowed,
 )
 
 # The parser holds the command to its own limit, in characters.
@@ -35,7 +36,6 @@ def add(
     Prints the path of its file. A key in the command moves to the keyring.
     """
     from studio.local.secret_store import PREFIX
-    from studio.local.uses import uses_of
     from studio.tools.definition import Definition
     from studio.tools.tool import compile_tool
 
@@ -62,8 +62,7 @@ def add(
         for secret in tool.secrets:
             if not bench.secrets.has(secret):
                 tell(f"The tool uses the secret {secret}. Set {PREFIX}{secret}, or run: curlsmith secret set {secret}")
-            elif not bench.secrets.covers(secret, uses_of(tool.command)):
-                tell(f"The tool uses the secret {secret}. To allow that, run: curlsmith secret set {secret} --keep")
+        tell_unallowed(bench, [saved.entry])
         print(saved.entry.path)
 
 

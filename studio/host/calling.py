@@ -67,8 +67,12 @@ class AccountSecrets:
         return permission.origin in tied.origins and permission.route in ("", "-k" if tied.insecure else "")
 
     def remedy(self, error: SecretMissing | NotAllowed) -> str:
-        command = f"curlsmith remote secret {_called.get().id} NAME"
-        return f"The user can store it on this host, in the studio or with `{command}`."
+        if isinstance(error, SecretMissing):
+            endings = list(error.names)
+        else:
+            endings = [f"{use.name} --origin {use.origin}" for use in error.permissions if isinstance(use, SecretUse)]
+        commands = " and ".join(f"`curlsmith remote secret {_called.get().id} {ending}`" for ending in endings)
+        return f"The user can store it on this host, in the studio or with {commands}."
 
     @asynccontextmanager
     async def token_lock(self, name: str) -> AsyncIterator[None]:

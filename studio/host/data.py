@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from secrets import token_hex
 
@@ -17,6 +17,7 @@ from studio.host.sealing import Sealer
 
 KEY_VARIABLE = "CURLSMITH_ENCRYPTION_KEY"
 KEY_FILE = "encryption.key"
+START_LOCK = "start.lock"
 SHORTEST_KEY = 32
 
 
@@ -35,7 +36,10 @@ def open_database(folder: Path, named: str | None) -> Iterator[Database]:
     url = _postgresql(named) if named else URL.create("sqlite", database=str(file))
     shown = _without_password(url) if named else str(file)
     try:
-        with Database(url) as database:
+        with ExitStack() as stack:
+            # SQLite does not wait its turn to change the journal mode, so commands that start together take a lock.
+            with FileLock(folder / START_LOCK):
+                database = stack.enter_context(Database(url))
             if named:
                 _write_whole(note, shown)
             yield database
@@ -46,7 +50,7 @@ def open_database(folder: Path, named: str | None) -> Iterator[Database]:
 def open_sealer(folder: Path, database: Database) -> Sealer:
     """With the key from the environment, else from the folder. It must be the one that the database was first given."""
     path = folder / KEY_FILE
-    with FileLock(folder / "start.lock"), database.transaction() as connection:
+    with FileLock(folder / START_LOCK), database.transaction() as connection:
         known = connection.scalar(select(tables.settings.c.value).where(tables.settings.c.name == "encryption"))
         key = os.environ.get(KEY_VARIABLE) or (path.read_text(encoding="utf-8-sig") if path.exists() else None)
         if key is None and known is None:

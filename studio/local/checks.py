@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Any
 from studio.calls.errors import CallError
 from studio.calls.redaction import Redactor
 from studio.calls.reply import Reply
+from studio.calls.request import MASK
 from studio.calls.shaping import reshape
 from studio.calls.workers import Workers
 from studio.curl.credentials import KNOWN_KEY, is_credential_name
 from studio.local.check_files import Check, CheckFile, Expected, read_checks, write_checks
 from studio.local.entry import CHECKS_SUFFIX, Entry, checks_path
-from studio.local.errors import KeyringUnavailable, LocalError
+from studio.local.errors import LocalError
 from studio.local.surveys import Question, filter_arguments, survey
 from studio.local.trails import is_paging
 from studio.output.filters import FilterError
@@ -127,12 +128,10 @@ def _name(arguments: Mapping[str, Any]) -> str:
 
 def _refuse_secrets(bench: "Workbench", tool: Tool, arguments: Mapping[str, Any]) -> None:
     # Another process may have made the call, so this one may not have met the tool's secrets yet.
-    with suppress(KeyringUnavailable):
-        for secret in tool.secrets:
-            bench.machine.secrets.read(secret)
-    redactor = Redactor([*bench.keys.seen(), *(found.value for found in bench.keys.typed(tool.command))])
+    redactor = Redactor([*bench.keys.known([tool]), *(found.value for found in bench.keys.typed(tool.command))])
     for name, value in arguments.items():
-        if redactor.value(value) != value or KNOWN_KEY.search(compact(value)) or _has_credential(value):
+        text = compact(value)
+        if redactor.value(value) != value or MASK in text or KNOWN_KEY.search(text) or _has_credential(value):
             raise LocalError(
                 f"The check was not saved: the argument {name} seems to hold a key or a password, and a workspace "
                 "never holds those. Save a call without it."

@@ -8,6 +8,7 @@ from itertools import chain, count
 
 from studio.curl.command import Command, Credential, Role
 from studio.curl.edits import make_shell_variable
+from studio.curl.loose_keys import UNMISTAKABLE
 from studio.local.errors import KeyringUnavailable, LocalError
 from studio.local.secret_store import SecretStore, Source
 from studio.local.secrets import WorkspaceSecrets
@@ -15,7 +16,7 @@ from studio.local.state import State, fingerprint
 from studio.local.uses import Use, uses_of
 from studio.local.workspace import Workspace
 from studio.tools.definition import Definition
-from studio.tools.tool import read_command
+from studio.tools.tool import Tool, read_command
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +43,7 @@ class Moved:
 
 
 class Keys:
-    """`move`, `keep` and `undo` may wait on the keyring."""
+    """`known`, `move`, `keep` and `undo` may wait on the keyring."""
 
     def __init__(self, workspace: Workspace, secrets: WorkspaceSecrets, store: SecretStore, state: State) -> None:
         self._workspace, self._secrets, self._store, self._state = workspace, secrets, store, state
@@ -54,6 +55,13 @@ class Keys:
     def seen(self) -> dict[str, str]:
         """The name of each secret value that this process has met."""
         return {value: name for value, name in self._store.seen().items() if value and not self._dismissed(value)}
+
+    def known(self, tools: Iterable[Tool]) -> dict[str, str]:
+        """As `seen`, with those tools' secrets as far as the keyring gives them."""
+        with suppress(KeyringUnavailable):
+            for name in {name for tool in tools for name in tool.secrets}:
+                self._store.read(name)
+        return self.seen()
 
     def move(self, definition: Definition) -> Moved:
         """Keep each typed key, allowed for this command's origin, and leave `$NAME` in its place."""
@@ -67,8 +75,11 @@ class Keys:
         if not moves:
             return Moved(definition)
         names = {value: move.name for value, move in moves.items()}
+        description = definition.description
+        for value, name in names.items():
+            description = description.replace(value, f"${name}") if UNMISTAKABLE.fullmatch(value) else description
         return Moved(
-            definition.but(curl=_with_names(command, names)),
+            definition.but(curl=_with_names(command, names), description=description),
             tuple(replace(move, command=command, names=names) for move in moves.values()),
         )
 

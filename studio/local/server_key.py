@@ -34,7 +34,7 @@ class ServerKeys:
 
     def read(self) -> ServerKey:
         """The key, which the first use generates."""
-        if value := os.environ.get(VARIABLE):
+        if value := _given():
             return ServerKey(value, from_environment=True)
         with self._state.lock(ENTRY):
             try:
@@ -46,7 +46,7 @@ class ServerKeys:
 
     def rotate(self) -> ServerKey:
         """Replace the key. Servers that `follow` it end what the old one opened."""
-        if os.environ.get(VARIABLE):
+        if _given():
             raise LocalError(f"The server key comes from {VARIABLE}. Change it there, and start the server again.")
         with self._state.lock(ENTRY):
             try:
@@ -56,7 +56,7 @@ class ServerKeys:
 
     async def follow(self, on_change: Callable[[str], None]) -> None:
         """Give `on_change` each key that any process has made since the last `read`, until cancelled."""
-        if os.environ.get(VARIABLE):
+        if _given():
             await asyncio.Event().wait()
         seen = self._read_at
         while True:
@@ -77,6 +77,11 @@ class ServerKeys:
         notice = f"{error} The server key lasts only for this run; set {VARIABLE} for one that stays."
         self._passing = ServerKey(_new_value(), notice)
         return self._passing
+
+
+def _given() -> str:
+    """Without the line end that a file of secrets leaves."""
+    return os.environ.get(VARIABLE, "").strip()
 
 
 def _new_value() -> str:

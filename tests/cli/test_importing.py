@@ -64,3 +64,9 @@ def test_a_bearer_token_is_added_and_outlasts_the_next_import(curlsmith, api, fi
     assert "3 tools already up to date" in curlsmith("import", file).err
     assert curlsmith("call", "list_boats", env={"CURLSMITH_SECRET_HARBOUR_TOKEN": "t0ken"}).status == 0
     assert api.last.header("authorization") == "Bearer t0ken"
+
+
+def test_a_secret_that_is_set_but_not_allowed_is_named(real_keyring, curlsmith, tmp_path):
+    curlsmith("secret", "set", "PIN", input="k8Zq4Lw9Xr2Tn7Vb")
+    (page := tmp_path / "page.md").write_text('```sh\ncurl https://a.example/ -H "X-Api-Key: $PIN"\n```\n')
+    assert "secret set PIN --keep" in curlsmith("import", page).err

@@ -118,3 +118,9 @@ def test_signing_in_keeps_a_good_key_in_the_keyring(real_keyring, curlsmith, hos
     assert not files_holding(private_home, key)
     curlsmith("remote", "sign-out")
     assert "not signed in" in curlsmith("remote", "url", "--to", host.url).err
+
+
+def test_a_locked_keyring_is_named_as_the_cause(real_keyring, curlsmith, host):
+    curlsmith("remote", "sign-in", "--to", host.url, input=host.account("alice"))
+    real_keyring.lock()
+    assert "locked" in curlsmith("remote", "keys").err

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from studio.calls.services import OAuthClient
@@ -73,3 +75,28 @@ def test_allow_file(curlsmith, path, status, listed):
     assert curlsmith("secret", "list").out == listed
     assert curlsmith("secret", "allow-file", path, "--revoke").status == status
     assert curlsmith("secret", "list").out == ""
+
+
+def test_add_leaves_a_key_nowhere_in_the_file(curlsmith):
+    added = curlsmith("add", "One", "-d", f"Uses {KEY}", input=f"# {KEY}\ncurl a.example/{KEY} -H 'X-Api-Key: {KEY}'")
+    assert KEY not in Path(added.out.strip()).read_text()
+
+
+def test_add_asks_only_for_what_a_secret_lacks(real_keyring, curlsmith, monkeypatch):
+    def add(name, host):
+        return curlsmith("add", name, input=f'curl {host} -H "X-Api-Key: $KEY"').err
+
+    assert "CURLSMITH_SECRET_KEY" in add("One", "a.example")
+    curlsmith("secret", "set", "KEY", input=KEY)
+    assert (add("Two", "a.example/two"), "--keep" in add("Three", "b.example")) == ("", True)
+    monkeypatch.setenv("CURLSMITH_SECRET_KEY", KEY)
+    assert add("Four", "c.example") == ""
+
+
+def test_a_key_is_no_workspace_value(curlsmith):
+    refused = curlsmith("value", "set", "KEY", f"Bearer sk-{KEY}{OTHER}")
+    assert (refused.status, "secret set KEY" in refused.err, curlsmith("value", "list").out) == (2, True, "")
+    curlsmith("value", "set", "KEY", KEY)
+    curlsmith("add", "One", input='curl a.example -H "X-Api-Key: $KEY"')
+    checked = curlsmith("check")
+    assert (checked.status, "the value KEY is used as a key" in checked.out, KEY in checked.out) == (0, True, False)

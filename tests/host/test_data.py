@@ -5,10 +5,11 @@ from contextlib import closing
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from filelock import FileLock, Timeout
 
 from studio.exchange.publishing.client import HostClient
 from studio.host import tables
-from studio.host.data import KEY_FILE, KEY_VARIABLE, forget_secrets, open_database, open_sealer
+from studio.host.data import KEY_FILE, KEY_VARIABLE, START_LOCK, forget_secrets, open_database, open_sealer
 from studio.host.errors import HostError
 from tests.support.hosting import call, on_both, running_host, upload
 from tests.support.local import files_holding
@@ -59,3 +60,15 @@ def test_a_database_of_a_newer_release_is_left_alone(tmp_path):
         connection.exec_driver_sql("UPDATE alembic_version SET version_num = 'later'")
     with pytest.raises(HostError, match="newer Curlsmith"), open_database(tmp_path, None):
         pass
+
+
+def test_a_new_database_is_set_up_by_one_command_at_a_time(tmp_path, monkeypatch):
+    def set_up(connection, _):
+        with pytest.raises(Timeout):
+            FileLock(tmp_path / START_LOCK, timeout=0).acquire()
+        held.append(True)
+
+    held = []
+    monkeypatch.setattr("studio.host.database._set_up_sqlite", set_up)
+    with open_database(tmp_path, None), FileLock(tmp_path / START_LOCK, timeout=0):
+        assert held

@@ -40,10 +40,7 @@ def test_a_tool_gets_neither_the_hosts_environment_nor_another_tools_secret(alic
     )
     failed, text = call(alice, bare)
     assert (failed, api.requests) == (True, [])
-    assert (
-        f"KEY is not set. The user can store it on this host, in the studio or with `curlsmith remote secret {bare.id}"
-        in text
-    )
+    assert "KEY is not set" in text and f"`curlsmith remote secret {bare.id} KEY`" in text
     assert "of-the-host" not in call(alice, nosy)[1]
 
 

@@ -108,7 +108,7 @@ def test_without_a_keyring_the_server_key_lasts_for_the_run(machine, monkeypatch
     key = machine.server_key.read()
     assert "only for this run" in key.notice
     assert machine.server_key.read() == key != machine.server_key.rotate()
-    monkeypatch.setenv("CURLSMITH_SERVER_KEY", "given")
+    monkeypatch.setenv("CURLSMITH_SERVER_KEY", "given\r\n")
     assert machine.server_key.read().value == "given"
     with pytest.raises(LocalError, match="CURLSMITH_SERVER_KEY"):
         machine.server_key.rotate()

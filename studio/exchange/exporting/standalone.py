@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import chain, count
 from typing import Any
 
+from studio.calls.escaping import percent
 from studio.calls.request import MASK
 from studio.curl.command import Command, Role
 from studio.curl.credentials import KNOWN_KEY
@@ -36,13 +37,14 @@ class Standalone:
 
 
 def standalone(bench: Workbench, entries: Iterable[Entry]) -> list[Standalone]:
-    """In the order of their names. Tools that hold the same key share its secret. The keyring is not asked."""
+    """In the order of their names. Tools that hold the same key share its secret. It may wait on the keyring."""
     chosen = sorted(set(entries), key=lambda entry: entry.slug)
     if faults := [fault for fault in (bench.workspace.values_fault, *(entry.fault for entry in chosen)) if fault]:
         raise ExportError("\n".join([*faults, "Nothing was exported."]))
     if not chosen:
         raise ExportError("There is no tool to export.")
-    tools, keys = [entry.tool for entry in chosen if entry.tool], _Keys(bench)
+    tools = [entry.tool for entry in chosen if entry.tool]
+    keys = _Keys(bench, tools)
     inlined = [_inlined(tool, bench.workspace.own_values) for tool in tools]
     commands = [read_command(definition, bench.machine.demo) for definition in inlined]
     for tool, command in zip(tools, commands, strict=True):
@@ -75,11 +77,11 @@ def _inlined(tool: Tool, values: Mapping[str, str]) -> Definition:
 
 
 class _Keys:
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self, bench: Workbench, tools: Iterable[Tool]) -> None:
         self._bench = bench
         self.names: dict[str, str] = {}
         """Of the secret that stands for each key."""
-        self._known = bench.keys.seen()
+        self._known = bench.keys.known(tools)
         self._taken = {name for tool in bench.workspace.tools() for name in (*tool.secrets, *tool.definition.literal)}
 
     def collect(self, original: Command, inlined: Command) -> None:
@@ -98,7 +100,7 @@ class _Keys:
             if command.filter and command.filter.span.overlaps(span):
                 raise ExportError(f"{tool.slug} cannot be exported: its jq filter holds a key. Take it out of there.")
             if not any(span.overlaps(other) for other in kept):
-                spans[span] = self._name(found[0], "API_KEY")
+                spans[span] = self._name(self._forms.get(found[0], found[0]), "API_KEY")
         members = definition.model_dump(mode="json", include=set(Definition.model_fields) - _STAYS_HOME)
         members["inputSchema"] = _without_keys(tool, pattern)
         masked = _each_text(members, lambda text: pattern.sub(MASK, text))
@@ -112,9 +114,15 @@ class _Keys:
         return self.names[key]
 
     @cached_property
+    def _forms(self) -> dict[str, str]:
+        """The key that each spelling stands for."""
+        keys = [key for key in self.names | self._known if len(key) >= SHORTEST_KEY]
+        return {form: key for key in keys for form in (percent(key), key)}
+
+    @cached_property
     def _pattern(self) -> re.Pattern[str]:
         """Finds the keys that were collected, and those that have a well-known shape."""
-        keys = sorted((key for key in self.names | self._known if len(key) >= SHORTEST_KEY), key=len)
+        keys = sorted(self._forms, key=len)
         return re.compile("|".join([*map(re.escape, reversed(keys)), KNOWN_KEY.pattern]))
 
 

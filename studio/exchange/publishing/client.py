@@ -53,9 +53,9 @@ def host_url(text: str) -> str:
 class HostClient:
     """The catalogue needs no key. Any thread may use it."""
 
-    def __init__(self, url: str, key: str | None = None) -> None:
+    def __init__(self, url: str, key: str | None = None, why_none: str = "") -> None:
         self.url = host_url(url)
-        self._key = key
+        self._key, self._why_none = key, why_none
         self._local = is_loopback(read_origin(self.url).host)
 
     def account(self) -> Account:
@@ -144,7 +144,7 @@ class HostClient:
         if not (self._local or self.url.startswith("https:")):
             raise Unfit(f"Your key would travel to {self.url} unencrypted, so it was not sent. Use https://.")
         if not self._key:
-            raise SignInNeeded(f"You are not signed in to {self.url}.")
+            raise SignInNeeded(self._why_none or f"You are not signed in to {self.url}.")
         if not re.fullmatch(r"[!-~]+", self._key):
             raise SignInNeeded("That is no account key: it holds a space or a character that no key has.")
         return self._key

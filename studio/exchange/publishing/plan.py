@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import unified_diff
 from enum import StrEnum
@@ -21,7 +20,6 @@ from studio.exchange.publishing.messages import Published, Source, TiedSecret, U
 from studio.exchange.publishing.origins import origins_of
 from studio.exchange.publishing.rules import hosting_faults, key_fault
 from studio.local.entry import Entry
-from studio.local.errors import KeyringUnavailable
 from studio.local.machine import Machine
 from studio.local.secret_store import PREFIX
 from studio.local.secret_store import Source as Keeper
@@ -172,11 +170,8 @@ def _step(bench: Workbench, standing: Standing, local_id: str, public: bool, wit
 
 def _shows_a_secret(bench: Workbench, tool: Tool, source: Source, keys: dict[str, str]) -> bool:
     """The host cannot tell, since it does not know this user's secrets."""
-    with suppress(KeyringUnavailable):
-        for name in tool.secrets:
-            bench.machine.secrets.read(name)
     text = "\n".join([source.file, *source.values.values()])
-    return Redactor([*bench.keys.seen(), *keys.values()]).text(text) != text
+    return Redactor([*bench.keys.known([tool]), *keys.values()]).text(text) != text
 
 
 def _secrets(bench: Workbench, tool: Tool, keys: dict[str, str], faults: list[str]) -> dict[str, TiedSecret]:

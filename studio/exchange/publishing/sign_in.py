@@ -1,7 +1,6 @@
 """The hosts that this user has signed in to. Their keys are in the keyring."""
 
 import os
-from contextlib import suppress
 
 from studio.exchange.publishing.client import HostClient, host_url
 from studio.exchange.publishing.messages import Account
@@ -18,10 +17,10 @@ def known_hosts(machine: Machine) -> list[str]:
 
 def client_for(machine: Machine, url: str) -> HostClient:
     """With the key from the environment, else from the keyring, else with none. May wait on the keyring."""
-    key = os.environ.get(KEY_VARIABLE, "").strip() or None
-    with suppress(KeyringUnavailable):
-        key = key or machine.vault.read(_entry(url))
-    return HostClient(url, key)
+    try:
+        return HostClient(url, os.environ.get(KEY_VARIABLE, "").strip() or machine.vault.read(_entry(url)))
+    except KeyringUnavailable as error:
+        return HostClient(url, why_none=str(error) if host_url(url) in known_hosts(machine) else "")
 
 
 def sign_in(machine: Machine, url: str, key: str) -> Account:

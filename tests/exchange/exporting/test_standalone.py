@@ -95,3 +95,11 @@ def test_two_keys_never_share_a_secret(bench):
 def test_what_is_only_of_use_here_stays(bench):
     _, exported, text = export(bench, f"curl {URL}", enabled=False, imported={"from": "/home/me/private.yaml"})
     assert exported.tool.definition.enabled and "private" not in text
+
+
+def test_a_secret_that_only_the_keyring_knows_leaves_in_no_spelling(real_keyring, curlsmith, bench):
+    key, encoded = "k3y/0123456789+abc", "k3y%2F0123456789%2Babc"
+    curlsmith("secret", "set", "PIN", input=key)
+    tool, exported, text = export(bench, f'curl {URL}/{encoded} -H "X-Pin: $PIN"', description=f"{key} {encoded}")
+    assert "0123456789" not in text
+    assert request_of(exported.tool, {"PIN": key}) == request_of(tool, {"PIN": key})

@@ -100,3 +100,40 @@ def test_an_added_tool_takes_nothing_that_is_the_users_own(bench):
     assert bench.workspace.values["BASE"] == "https://mine.example.com"
     assert bench.workspace.find("mine").tool.secrets == ("UNSET",)
     assert add_to_workspace(bench, source, share=True).tool.secrets == ("KEY", "PLAIN_2")
+
+
+@pytest.mark.parametrize(("public", "with_secrets"), [(True, False), (False, False), (False, True)])
+@pytest.mark.parametrize(
+    ("rest", "members"),
+    [
+        ("", {"description": f"Try {KEY}."}),
+        (f" -H 'X-Who: {KEY}'", {}),
+        (" -d a=$SHARED", {}),
+        (" -d a={a}", {"inputSchema": {"properties": {"a": {"default": KEY}}}}),
+    ],
+)
+def test_a_secrets_value_goes_up_in_no_text(bench, monkeypatch, rest, members, public, with_secrets):
+    monkeypatch.setenv("CURLSMITH_SECRET_KEY", KEY)
+    bench.workspace.set_value("SHARED", f"a-{KEY}")
+    write(bench, "Tides", f'{CURL} -H "X-Api-Key: $KEY"{rest}', **members)
+    [step] = steps(bench, public=public, with_secrets=with_secrets)
+    assert step.faults[0].startswith("A key is in its text")
+
+
+def test_a_key_that_is_typed_twice_goes_up_only_as_the_secret(bench):
+    write(bench, "Tides", f"{CURL}{KEY} -H 'X-Api-Key: {KEY}' # {KEY}")
+    [step] = steps(bench, with_secrets=True)
+    assert (step.faults, [secret.value for secret in step.upload.secrets.values()]) == ((), [KEY])
+    assert KEY not in step.upload.source.file
+
+
+def test_a_public_tool_shows_no_example_of_a_key(bench):
+    write(bench, "Tides", CURL + "?api_key={key}", inputSchema={"properties": {"key": {"examples": [KEY]}}})
+    assert [bool(steps(bench, public=public)[0].faults) for public in (False, True)] == [False, True]
+
+
+def test_a_secret_for_an_address_that_an_input_chooses_is_refused_with_the_way_out(bench, monkeypatch):
+    monkeypatch.setenv("CURLSMITH_SECRET_KEY", KEY)
+    write(bench, "Tides", 'curl https://{shop}.example.com -H "X-Api-Key: $KEY"')
+    [fault] = steps(bench, with_secrets=True)[0].faults
+    assert "enum" in fault and "remote secret ID KEY --origin" in fault
