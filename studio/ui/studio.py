@@ -36,7 +36,6 @@ if TYPE_CHECKING:
 
 
 class Studio(QWidget):
-    current_changed = Signal()
     page_opened = Signal(object)
     """With each new ToolPage."""
 
@@ -126,7 +125,6 @@ class Studio(QWidget):
         self._show_key(key if document or entry else None)
         if document is not left:
             self.menus.show_pane_actions(self.page.pane_actions if self.page else [])
-            self.current_changed.emit()
             if left:
                 spawn(left, self._leave(left))
 

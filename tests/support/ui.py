@@ -3,7 +3,7 @@
 import json
 from time import monotonic
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
@@ -101,18 +101,3 @@ def choose(window, words):
 def click_tab(tabs, title):
     index = [tabs.bar.tabText(index) for index in range(tabs.bar.count())].index(title)
     QTest.mouseClick(tabs.bar, Qt.MouseButton.LeftButton, pos=tabs.bar.tabRect(index).center())
-
-
-def pick(root, name, words):
-    """Open that button's menu and click the item that holds those words."""
-
-    def click_item():
-        menu = QApplication.activePopupWidget()
-        try:
-            item = next(action for action in menu.actions() if words in action.text())
-            QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(item).center())
-        finally:
-            menu.close()
-
-    QTimer.singleShot(0, click_item)  # The click below returns only when the menu has closed.
-    click(root, name)

@@ -5,10 +5,12 @@ import json
 import pytest
 from PySide6.QtGui import QGuiApplication
 
+from studio.output.transforms import TRANSFORMS
 from studio.server.address import Address
 from tests.support.api import Answer
 from tests.support.clients import connect
 from tests.support.local import files_holding
+from tests.support.menus import take
 from tests.support.ui import (
     choose,
     click,
@@ -17,7 +19,6 @@ from tests.support.ui import (
     find,
     matching,
     paste,
-    pick,
     press,
     retype,
     shown_text,
@@ -59,7 +60,8 @@ def test_paste_click_switch_and_an_agent_calls_the_tool(
     click_node(page.reply.tree, "depth")
     qtbot.waitUntil(lambda: bool(matching(page.fields, "Name of depth")))
     retype(find(page.fields, "Name of note"), "answer")
-    pick(page.fields, "Transform of depth", "toFloat")
+    click(page.fields, "Transform of depth")
+    take(TRANSFORMS["toFloat"].title)
     qtbot.waitUntil(lambda: document.result.structured == {"answer": "High water at Oban", "depth": 4.2})
     assert page.fields.preview.view.text == 'High water at Oban\n\n{"depth":4.2}'
 

@@ -30,8 +30,9 @@ class _Description(CodeEdit):
         self.setObjectName("description")
         self.document().setDocumentMargin(0)
         self.setPlaceholderText("Say what this tool does, so that the model knows when to use it")
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         restyle(self, kind="quiet")
-        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self.document().documentLayout().documentSizeChanged.connect(self._fit, Qt.ConnectionType.QueuedConnection)
         self._fit()
 
     def _fit(self) -> None:
