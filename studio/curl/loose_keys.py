@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote
 
-from studio.curl.command import Syntax
+from studio.curl.command import Role, Syntax
 from studio.curl.credentials import LOOSE_KEY
 from studio.curl.examples import is_key_stand_in
 from studio.curl.findings import Findings
@@ -13,6 +13,7 @@ from studio.curl.traced import Traced
 MOST_REPEATED = 50
 # A password may be a plain word that the command also uses, as in `-u postgres:postgres …/postgres`.
 UNMISTAKABLE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])\S{12,}|\S{24,}")
+_ASSIGNED = re.compile(r"""\b(\w++) ?= ?(["']?)(?![$%])((?<=["'])[^"'\n]++|[^\s"';&]++)""")
 
 
 def find_loose_keys(findings: Findings, stdin: Traced | None, host: str, refused: bool) -> None:
@@ -30,6 +31,8 @@ def find_loose_keys(findings: Findings, stdin: Traced | None, host: str, refused
             findings.keys.append((value, span, place))
             findings.examples[:] = [example for example in findings.examples if not example.span.overlaps(span)]
 
+    for name, span in assigned_keys(findings) if refused else ():
+        add(span.of(source), span, name)
     for part in [Span(0, len(source))] if refused else _comments(findings, stdin):
         for found in LOOSE_KEY.finditer(source, *part):
             span = Span(*found.span(found.lastgroup or 0))
@@ -48,6 +51,16 @@ def find_loose_keys(findings: Findings, stdin: Traced | None, host: str, refused
                     if not (source[start - 1 : start].isalnum() or source[end : end + 1].isalnum()):
                         add(value, Span(start, end), place)
                     start = end - 1
+
+
+def assigned_keys(findings: Findings) -> list[tuple[str, Span]]:
+    """Each `NAME=value` whose variable the command uses as a key."""
+    names = {found.name for found in findings.variables if found.shell and found.likely_role is Role.SECRET}
+    return [
+        (found[1], Span(*found.span(3)))
+        for found in (_ASSIGNED.finditer(findings.source) if names else ())
+        if found[1] in names and not is_key_stand_in(found[3])
+    ]
 
 
 def _comments(findings: Findings, stdin: Traced | None) -> list[Span]:

@@ -9,7 +9,7 @@ from studio.curl.assembly import Assembly
 from studio.curl.command import Command, Credential, Dialect, Syntax
 from studio.curl.credentials import secret_name
 from studio.curl.findings import Findings
-from studio.curl.loose_keys import find_loose_keys
+from studio.curl.loose_keys import assigned_keys, find_loose_keys
 from studio.curl.options import Treatment
 from studio.curl.shells import read_script
 from studio.curl.source import Diagnostic, Edit, Fix, Severity, Span
@@ -56,6 +56,11 @@ def parse(
         findings.colour(Syntax.JQ, pipeline.filter.span)
     failed = any(found.severity is Severity.ERROR for found in findings.diagnostics)
     find_loose_keys(findings, pipeline.stdin, host, refused=failed)
+    # An assigned key keeps its variable's name, so that the command works once the assignment is removed.
+    names = {span: name for name, span in assigned_keys(findings)} if failed else {}
+    keys = (
+        Credential(value, span, names.get(span) or secret_name(host, place)) for value, span, place in findings.keys
+    )
     return Command(
         text,
         script.dialect,
@@ -63,7 +68,7 @@ def parse(
         tuple(findings.diagnostics),
         tuple(findings.tokens),
         tuple(sorted([*variables.values_used, *findings.variables], key=lambda variable: variable.span)),
-        tuple(Credential(value, span, secret_name(host, place)) for value, span, place in findings.keys),
+        tuple(keys),
         tuple(findings.examples),
         pipeline.filter,
         method,

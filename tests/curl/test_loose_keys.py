@@ -41,3 +41,17 @@ def test_a_key_leaves_every_place_and_the_request_stays(key, text):
 )
 def test_other_text_stays(text, count):
     assert len(parse(text).credentials) == count
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'export T=hunter-two\ncurl https://a.example/$ZONE -H "X-Api-Key: $T"',
+        "ZONE=north T='hunter-two' curl https://a.example/$ZONE -u me:$T",
+        '$env:T = "hunter-two"\ncurl.exe https://a.example -H "X-Api-Key: $env:T"',
+    ],
+)
+def test_an_assigned_key_keeps_its_variables_name(text):
+    [key] = (command := parse(text)).credentials
+    assert (key.name, key.value) == ("T", "hunter-two")
+    assert not parse(make_shell_variable(command, {key.span: key.name})).credentials
