@@ -73,7 +73,7 @@ def _qt() -> Finding:
         return Finding(done.stdout.strip())
     if library := _UNLOADABLE.search(done.stderr):
         name = f"{library[1]}.so.{library[2]}"
-        package = f"{library[1]}{'-' * library[1][-1].isdigit()}{library[2]}".lower()  # Debian's rule for names.
+        package = _debian_package(*library.groups())
         remedy = f"Install the package that holds it. On Debian or Ubuntu: sudo apt-get install {package}"
         return Finding(f"Qt cannot load {name}.", remedy)
     if wanted := os.environ.get("QT_QPA_PLATFORM"):
@@ -81,6 +81,13 @@ def _qt() -> Finding:
     if display := re.search(r"could not connect to display (.*)", done.stderr):
         return Finding(f"Qt cannot reach the display {display[1]}.", "Run the studio from a desktop session.")
     return Finding("Qt cannot start.", f"{_REINSTALL} If it still fails, QT_DEBUG_PLUGINS=1 curlsmith shows why.")
+
+
+def _debian_package(library: str, version: str) -> str:
+    """By Debian's rule for names. GLib keeps several libraries in one package."""
+    if library.endswith("-2.0"):
+        return "libglib2.0-0"
+    return f"{library}{'-' if library[-1].isdigit() else ''}{version}".lower()
 
 
 def _keyring(machine: Machine) -> Finding:

@@ -59,6 +59,7 @@ def test_no_display_is_explained_by_doctor_and_by_the_studio(doctor, curlsmith):
     [
         ("libxcb-cursor.so.0", "libxcb-cursor0"),
         ("libEGL.so.1", "libegl1"),
+        ("libglib-2.0.so.0", "libglib2.0-0"),
         ("libxkbcommon-x11.so.0", "libxkbcommon-x11-0"),
     ],
 )

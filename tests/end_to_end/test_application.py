@@ -11,17 +11,19 @@ import runpy
 import shlex
 import shutil
 import socket
+import ssl
 import subprocess
 import sys
 from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+import trustme
 from filelock import FileLock
 from mcp import StdioServerParameters
 
 from studio.server.address import Address
-from tests.support.api import Answer, until
+from tests.support.api import Answer, Api, until
 from tests.support.clients import connect, names
 from tests.support.desktop import desktop, running
 from tests.support.installs import INSTALLER_ENVIRONMENT, ROOT, run
@@ -83,6 +85,16 @@ async def test_it_has_its_examples_and_serves_a_filter_over_both_transports(home
         for server in (home.stdio(), address.url(SERVER_KEY)):
             async with connect(server) as client:
                 assert (await client.call_tool("total")).content[0].text == "6"
+
+
+@linux_only
+def test_it_speaks_tls_and_reads_the_systems_trust_settings(home):
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    with Api(context) as api, authority.cert_pem.tempfile() as trusted:
+        api.default = Answer(json=[1])
+        home.write_tool("secure", f"curl {api.url}")
+        assert curlsmith(home, "call", "secure", SSL_CERT_FILE=trusted) == "[1]\n"
 
 
 async def test_a_connected_client_gets_a_key_from_the_keyring(home, api, real_keyring):
