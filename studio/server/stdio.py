@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from pathlib import Path
 from typing import cast
 
 import anyio
@@ -13,17 +14,19 @@ from mcp.server.runner import serve_dual_era_loop
 from mcp.server.stdio import stdio_server
 
 from studio.server.grants import Access, Grant
+from studio.server.last_replies import Replies, Requests
 from studio.server.open_files import allow_many_sockets
 from studio.server.protocol import McpServer
 from studio.server.toolbox import Toolbox
 
 
 async def serve_stdio(toolbox: Toolbox) -> None:
-    """Serve until the client closes either pipe, or this is cancelled."""
+    """Serve until stdin has ended and its requests are answered, stdout is closed, or this is cancelled."""
     allow_many_sockets()
     try:
         async with stdio_server(cast(anyio.AsyncFile[str], _input_lines())) as (incoming, outgoing):
-            await serve_dual_era_loop(McpServer(), incoming, outgoing, lifespan_state=Access(Grant(toolbox)))
+            replies, access = Replies(outgoing), Access(Grant(toolbox))
+            await serve_dual_era_loop(McpServer(), Requests(incoming, replies), replies, lifespan_state=access)
     except* BrokenPipeError:
         pass
 
@@ -36,6 +39,10 @@ async def _input_lines() -> AsyncIterator[str]:
     def read() -> None:
         # On a copy, since Python aborts at exit if a thread is blocked in `sys.stdin`.
         copy = os.dup(sys.stdin.fileno())
+        if sys.platform == "win32":
+            # There a waiting read also blocks a library that looks at the standard input as it loads.
+            with Path(os.devnull).open("rb") as nothing:
+                os.dup2(nothing.fileno(), sys.stdin.fileno())
         with suppress(RuntimeError), os.fdopen(copy, encoding="utf-8", errors="replace") as stream:
             try:
                 for line in stream:

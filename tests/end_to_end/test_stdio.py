@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from tests.support.api import Answer
-from tests.support.clients import INITIALIZE, INITIALIZED, message
+from tests.support.clients import INITIALIZE, INITIALIZED, message, sessionless
 from tests.support.serving import Home
 
 pytestmark = pytest.mark.slow
@@ -65,3 +65,37 @@ def test_a_signal_ends_it_while_stdin_is_open(server, number):
     server.wait(60)
     errors = server.stderr.read()
     assert "Traceback" not in errors and "Fatal" not in errors
+
+
+def piped(home, *messages):
+    """The replies, by id, when those messages are all of stdin."""
+    with home.start("serve", "--stdio") as process:
+        output, errors = process.communicate("\n".join(map(json.dumps, messages)), timeout=60)
+    assert process.returncode == 0 and "Traceback" not in errors
+    return {reply["id"]: reply for reply in map(json.loads, output.splitlines()) if "method" not in reply}
+
+
+def test_requests_that_stdin_ends_with_are_answered(home, api):
+    home.write_tool("careful", f"curl {api.url}", ask_first=True)
+    api.default = Answer(body="noted")
+    can_ask = INITIALIZE | {"params": INITIALIZE["params"] | {"capabilities": {"elicitation": {"form": {}}}}}
+    note = message("tools/call", name="note", arguments={"text": "a"})
+    replies = piped(
+        home,
+        *(can_ask, INITIALIZED, message("tools/list") | {"id": "list"}),
+        *(note | {"id": f"note {number}"} for number in range(20)),
+        message("tools/call", name="careful") | {"id": "careful"},
+        note | {"id": "dropped"},
+        {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": "dropped"}},
+    )
+    assert len(replies["list"]["result"]["tools"]) == 2
+    assert {replies[f"note {number}"]["result"]["content"][0]["text"] for number in range(20)} == {"noted"}
+    assert "nothing was sent" in replies["careful"]["result"]["content"][0]["text"]
+    assert "dropped" not in replies
+
+
+def test_a_subscription_does_not_outlast_stdin(home, api):
+    api.default = Answer(body="noted")
+    listen = sessionless("subscriptions/listen", notifications={"toolsListChanged": True})["json"]
+    note = sessionless("tools/call", name="note", arguments={"text": "a"})["json"]
+    assert piped(home, listen, note | {"id": "note"})["note"]["result"]["content"][0]["text"] == "noted"
