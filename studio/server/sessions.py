@@ -3,25 +3,78 @@
 The SDK's session manager can neither give each session its own access nor end those of one key.
 """
 
+import asyncio
 import secrets
-from dataclasses import dataclass
+import time
 
+import anyio
+import mcp_types as types
 from anyio.abc import TaskGroup, TaskStatus
-from mcp.server.runner import serve_loop
-from mcp.server.streamable_http import StreamableHTTPServerTransport
+from mcp.server.connection import Connection
+from mcp.server.runner import ServerRunner, serve_connection
+from mcp.server.streamable_http import REQUEST_CANCELLED, StreamableHTTPServerTransport
+from mcp.shared.jsonrpc_dispatcher import JSONRPCDispatcher
+from mcp.shared.transport_context import TransportContext
+from starlette.requests import Request
+from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 
 from studio.server.bodies import read_body, replay
+from studio.server.direct_calls import Runner, error_reply, read_message, run_call
 from studio.server.errors import Refusal
 from studio.server.grants import Access
 from studio.server.lifetime import Lifetime, within
-from studio.server.protocol import McpServer
+from studio.server.protocol import CLOSED, McpServer
+
+CANCELLED = types.ErrorData(code=REQUEST_CANCELLED, message="Request cancelled")
 
 
-@dataclass(frozen=True, slots=True)
 class Session:
-    access: Access
-    transport: StreamableHTTPServerTransport
+    def __init__(self, access: Access, transport: StreamableHTTPServerTransport, runner: Runner) -> None:
+        self.access = access
+        self.transport = transport
+        self.lifetime = Lifetime()
+        self._runner = runner
+        self._calls: dict[str, anyio.CancelScope] = {}
+        self._open_requests = 0
+        self._last_used = time.monotonic()
+
+    async def answer(self, body: bytes, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope)
+        self._open_requests += 1
+        try:
+            match read_message(request, body):
+                case types.JSONRPCRequest(method="tools/call") as call:
+                    return await (await self._call(call, request, receive))(scope, receive, send)
+                case types.JSONRPCNotification(method="notifications/cancelled", params={"requestId": cancelled}):
+                    if running := self._calls.get(str(cancelled)):
+                        running.cancel()
+            await self.transport.handle_request(scope, replay(body, receive), send)
+        finally:
+            self._open_requests -= 1
+            self._last_used = time.monotonic()
+
+    async def end_when_idle(self, seconds: float) -> None:
+        """An open stream counts as a request."""
+        while (left := seconds if self._open_requests else self._last_used + seconds - time.monotonic()) > 0:
+            await asyncio.sleep(left)
+        self.lifetime.end()
+
+    async def _call(self, call: types.JSONRPCRequest, request: Request, receive: Receive) -> Response:
+        """It runs on after a hang-up, as the protocol asks, unless it would leave a question that nobody waits on."""
+        tool, hang_up = self.access.tools.get(str((call.params or {}).get("name"))), None
+        with within(self.lifetime) as running:
+            if tool and tool.definition.ask_first:
+                hang_up = asyncio.ensure_future(receive())
+                hang_up.add_done_callback(lambda _: running.cancel())
+            self._calls[str(call.id)] = running
+            try:
+                return await run_call(self._runner, call, request)
+            finally:
+                self._calls.pop(str(call.id), None)
+                if hang_up:
+                    hang_up.cancel()
+        return error_reply(call, CLOSED if self.lifetime.ended else CANCELLED)
 
 
 class Sessions:
@@ -34,42 +87,45 @@ class Sessions:
 
     async def open(self, access: Access, scope: Scope, receive: Receive, send: Send) -> None:
         """Answer a request that names no session. Only a sound handshake leaves one behind."""
-        body = await read_body(receive)
-        session_id, accepted = secrets.token_hex(16), False
-        # Plain JSON replies cost a quarter of the time of event streams.
-        transport = StreamableHTTPServerTransport(
-            session_id, is_json_response_enabled=True, idle_timeout=self._idle_seconds
-        )
+        body, accepted = await read_body(receive), False
 
         async def send_and_watch(message: Message) -> None:
             nonlocal accepted
             accepted = accepted or message.get("status") == 200
             await send(message)
 
-        await self._tasks.start(self._run, session_id, Session(access, transport))
+        session: Session = await self._tasks.start(self._run, access)
         try:
-            await transport.handle_request(scope, replay(body, receive), send_and_watch)
+            await session.transport.handle_request(scope, replay(body, receive), send_and_watch)
         finally:
             if not accepted:
-                await transport.terminate()
+                session.lifetime.end()
 
     async def resume(self, session_id: str, access: Access, scope: Scope, receive: Receive, send: Send) -> None:
+        body = await read_body(receive)
         session = self._open.get(session_id)
-        if session is None or session.access != access:
+        if session is None or session.access != access or session.transport.is_terminated:
             raise Refusal(404, "Session not found. Connect again.")
-        await session.transport.handle_request(scope, replay(await read_body(receive), receive), send)
+        await session.answer(body, scope, receive, send)
 
-    async def _run(self, session_id: str, session: Session, *, task_status: TaskStatus[None]) -> None:
-        async with session.transport.connect() as (incoming, outgoing):
-            assert session.transport.idle_scope is not None
-            self._open[session_id] = session
+    async def _run(self, access: Access, *, task_status: TaskStatus[Session]) -> None:
+        session_id = secrets.token_hex(16)
+        # Plain JSON replies cost a quarter of the time of event streams.
+        transport = StreamableHTTPServerTransport(session_id, is_json_response_enabled=True)
+        async with transport.connect() as streams:
+            dispatcher = JSONRPCDispatcher[TransportContext](*streams, inline_methods=frozenset({"initialize"}))
+            connection = Connection.for_loop(dispatcher, session_id=session_id)
+            session = self._open[session_id] = Session(
+                access, transport, ServerRunner(self._server, connection, access)
+            )
+            idling = asyncio.create_task(session.end_when_idle(self._idle_seconds))
             try:
-                # The transport outlives these scopes, so that calls in flight are told of the end.
-                with session.transport.idle_scope, within(self._lifetime, session.access.grant.lifetime):
-                    task_status.started()
-                    await serve_loop(
-                        self._server, incoming, outgoing, lifespan_state=session.access, session_id=session_id
-                    )
+                # The transport outlives this scope, so that requests in flight are told of the end.
+                with within(self._lifetime, access.grant.lifetime, session.lifetime):
+                    task_status.started(session)
+                    await serve_connection(self._server, dispatcher, connection=connection, lifespan_state=access)
             finally:
                 del self._open[session_id]
-                await session.transport.terminate()
+                idling.cancel()
+                session.lifetime.end()
+                await transport.terminate()
