@@ -1,0 +1,57 @@
+"""Reading what users bring: long commands, and a large API description."""
+
+import json
+import time
+from collections import defaultdict
+
+from studio.curl.parser import parse
+from tests.benchmarks.commands import SHAPES
+from tests.benchmarks.contenders import FastMcp
+from tests.benchmarks.run import judge, report
+from tests.support.installs import npm_folder
+from tests.support.serving import Home
+
+SIZES = {"10 kB": 10_000, "100 kB": 100_000, "1 MB": 1_000_000}
+METHODS = {"get", "put", "post", "delete", "options", "head", "patch", "trace"}
+
+
+def parsing(run):
+    """Commands of 10 kB, 100 kB and 1 MB."""
+    for shape, write in SHAPES.items():
+        texts = {name: write(run.amount(size) + 200) for name, size in SIZES.items()}
+        times = defaultdict(list)
+        for name in run.turns(texts, 3):
+            started = time.perf_counter()
+            command = parse(texts[name])
+            times[name].append((time.perf_counter() - started) * 1000)
+            assert command.template and not command.errors, command.errors
+        report(f"Parsing {shape}", times, "ms")
+        growth = len(texts["1 MB"]) / len(texts["10 kB"])
+        rates = [large / small / growth for large, small in zip(times["1 MB"], times["10 kB"], strict=True)]
+        judge("time a byte, 1 MB / 10 kB", rates, most=2)
+
+
+def importing(run):
+    """GitHub's REST description, through `import` and `check`."""
+    if run.brief:
+        path = FastMcp(run.folder(), run.api, 10).home.folder / "openapi.json"
+    else:
+        path = npm_folder("@octokit/openapi@24.0.0") / "node_modules/@octokit/openapi/generated/api.github.com.json"
+    operations = sum(len(METHODS & route.keys()) for route in json.loads(path.read_bytes())["paths"].values())
+    seconds = []
+    for _ in run.turns(["import"], 3):
+        home, started = Home(run.folder()), time.perf_counter()
+        written = _lines(home, "import", path)
+        seconds.append(time.perf_counter() - started)
+    findings = [line.split(": ")[:2] for line in _lines(home, "check")]
+    failing, warned = ({file for file, found in findings if found == kind} for kind in ("error", "warning"))
+    print(f"{operations:,} operations, {len(written):,} tools: {len(failing)} with errors, {len(warned)} with warnings")
+    judge("import", seconds, "s", most=15)
+    judge("operations that pass check", [100 * (len(written) - len(failing)) / operations], "%", least=99)
+
+
+def _lines(home, *arguments):
+    with home.start(*arguments) as process:
+        output, errors = process.communicate(timeout=600)
+    assert process.returncode == 0 or "Tools checked" in errors, errors
+    return output.splitlines()

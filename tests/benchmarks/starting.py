@@ -1,0 +1,59 @@
+"""How soon a server that a client launches lists its tools, and how soon the light commands finish."""
+
+import json
+import time
+from collections import defaultdict
+from functools import partial
+from subprocess import PIPE
+
+from tests.benchmarks.client import INITIALIZE, message
+from tests.benchmarks.run import compare, judge, report
+
+
+def start(run):
+    """stdio start with 10 and 1,000 tools; `--help` and `list`."""
+    many = max(run.amount(1_000), 20)
+    few, ours = run.contenders(10), run.ours()
+    jobs = {name: partial(_first_list, contender, 10) for name, contender in few.items()}
+    jobs |= {f"{name}, {many:,}": partial(_first_list, each, many) for name, each in run.contenders(many).items()}
+    jobs |= {"--help": partial(_command, ours, "--help", "serve"), "list": partial(_command, ours, "list", "items")}
+    if not run.brief:
+        for job in jobs.values():
+            job()  # Installs the peers, and fills the caches of files and bytecode.
+    seconds = defaultdict(list)
+    for name in run.turns(jobs, 7):
+        seconds[name].append(jobs[name]())
+
+    report("stdio start to the first list of 10 tools", {name: seconds[name] for name in few}, "s")
+    compare(seconds, "Curlsmith", "FastMCP", most=0.7)
+    report(f"The same with {many:,} tools", {name: seconds[f"{name}, {many:,}"] for name in few}, "s")
+    added = [more - less for more, less in zip(seconds[f"Curlsmith, {many:,}"], seconds["Curlsmith"], strict=True)]
+    judge("Curlsmith's added time", added, "s", most=1)
+    report("Light commands", {name: seconds[name] for name in ("--help", "list")}, "s")
+    compare(seconds, "--help", "FastMCP", most=0.3)
+    compare(seconds, "list", "FastMCP", most=0.3)
+
+
+def _first_list(contender, count):
+    command = contender.stdio()
+    started = time.perf_counter()
+    with contender.start(command, stdin=PIPE, stdout=PIPE) as process:
+
+        def ask(*lines):
+            process.stdin.write(b"\n".join(lines) + b"\n")
+            process.stdin.flush()
+            return json.loads(process.stdout.readline())["result"]
+
+        ask(message("initialize", INITIALIZE, 1))
+        listing = ask(message("notifications/initialized", {}), message("tools/list", {}, 2))
+        seconds = time.perf_counter() - started
+    assert len(listing["tools"]) == count
+    return seconds
+
+
+def _command(ours, argument, expected):
+    started = time.perf_counter()
+    with ours.start([ours.home.program, argument], stdout=PIPE, encoding="utf-8") as process:
+        printed = process.communicate()[0]
+    assert process.returncode == 0 and expected in printed
+    return time.perf_counter() - started

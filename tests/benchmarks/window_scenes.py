@@ -1,0 +1,133 @@
+"""Runs `curlsmith` with a scene played in its window, and prints what it measured as lines of JSON.
+
+What a scene alone needs is imported late, so that the start is the real one.
+"""
+
+import asyncio
+import gc
+import json
+import sys
+import time
+from contextlib import contextmanager
+from itertools import pairwise
+
+from PySide6.QtCore import QTimer
+
+from studio.cli import main
+from studio.ui.window import MainWindow
+
+SCENE_SECONDS = 120
+AFTERMATH_SECONDS = 1.5
+"""The history, the saved reply and the preview follow a reply, and may stall the window too."""
+
+
+def tell(**figures):
+    print(json.dumps(figures), flush=True)
+
+
+async def until(condition):
+    while not condition():
+        await asyncio.sleep(0.002)
+
+
+async def painted():
+    """Qt handles its pending layouts and paints between two turns of the loop."""
+    for _ in range(3):
+        await asyncio.sleep(0)
+
+
+async def milliseconds(action, *arguments):
+    await asyncio.sleep(0.05)
+    started = time.perf_counter()
+    action(*arguments)
+    await painted()
+    return (time.perf_counter() - started) * 1000
+
+
+@contextmanager
+def watching_for_stalls():
+    beats, timer = [time.perf_counter()], QTimer(interval=2)
+    timer.timeout.connect(lambda: beats.append(time.perf_counter()))
+    timer.start()
+    yield
+    timer.stop()
+    tell(stall=max(later - earlier for earlier, later in pairwise(beats)) * 1000)
+
+
+async def typing(page):
+    from PySide6.QtTest import QTest
+
+    from studio.ui.command.editor import CommandEditor
+
+    editor, typed = page.findChild(CommandEditor), "high water at noon, " * 3
+    cursor = editor.textCursor()
+    cursor.setPosition(page.document.definition.curl.index("for the week"))
+    editor.setFocus()
+    editor.setTextCursor(cursor)
+    await asyncio.sleep(AFTERMATH_SECONDS)
+    times = sorted([await milliseconds(QTest.keyClicks, editor, key) for key in typed])
+    await until(lambda: typed in page.document.definition.curl)
+    tell(median=times[len(times) // 2], slowest=times[-1])
+
+
+async def sending(page):
+    from studio.ui.reply.picking import BodyTree
+
+    tree, arrivals = page.findChild(BodyTree), []
+    page.document.reply_changed.connect(lambda: arrivals.append(time.perf_counter()))
+    with watching_for_stalls():
+        started = time.perf_counter()
+        page.document.send()
+        await until(lambda: tree.isVisible() and tree.value and "records" in tree.value)
+        await painted()
+        tell(sent=time.perf_counter() - started, opened=time.perf_counter() - arrivals[0])
+        await asyncio.sleep(AFTERMATH_SECONDS)
+    return tree
+
+
+async def browsing(page):
+    tree = await sending(page)
+    last, expansions = tree.rows.root.find(("records",)), []
+    while last.count:
+        expansions.append(await milliseconds(tree.expand, tree.rows.index_of(last)))
+        last = last.child(last.count // 2 if last.step > 1 or last.is_range else last.count - 1)
+        expansions.append(await milliseconds(tree.scrollTo, tree.rows.index_of(last)))
+    bar = tree.verticalScrollBar()
+    assert bar.maximum() > 0
+    scrolls = [await milliseconds(bar.setValue, bar.maximum() * step // 20) for step in range(21)]
+    tell(expand=max(expansions[::2]), scroll=max(scrolls + expansions[1::2]))
+    # With no collector at work, as in the window: the hardest baseline.
+    gc.disable()
+    started = time.perf_counter()
+    value = json.loads(page.document.reply.body)
+    tell(bare=time.perf_counter() - started)
+    assert value == tree.value
+
+
+async def play(window, scene):
+    try:
+        async with asyncio.timeout(SCENE_SECONDS):
+            await until(lambda: window.studio and window.studio.page and window.studio.page.isVisible())
+            await painted()
+            tell(event="ready")
+            if scene:
+                await {"typing": typing, "sending": sending, "browsing": browsing}[scene](window.studio.page)
+    finally:
+        window.close()
+
+
+if __name__ == "__main__":
+    scene, paint, plays = "".join(sys.argv[1:]), MainWindow.paintEvent, []
+
+    def paint_and_play(window, event):
+        paint(window, event)
+        if not plays:
+            tell(event="painted")
+            plays.append(asyncio.ensure_future(play(window, scene)))
+
+    MainWindow.paintEvent = paint_and_play
+    del sys.argv[1:]
+    try:
+        main()
+    finally:
+        plays[0].result()
