@@ -1,6 +1,7 @@
 """Finds keys outside a credential's place, so that they reach no draft, file or export either."""
 
 import re
+from collections.abc import Iterator
 from urllib.parse import quote
 
 from studio.curl.command import Role, Syntax
@@ -45,12 +46,16 @@ def find_loose_keys(findings: Findings, stdin: Traced | None, host: str, refused
     for value, place in places.items():
         if UNMISTAKABLE.fullmatch(value) and value.lower() not in host.lower():
             for form in dict.fromkeys([value, quote(value, safe="", errors="replace")]):
-                start = -1
-                while (start := source.find(form, start + 1)) >= 0:
-                    end = start + len(form)
-                    if not (source[start - 1 : start].isalnum() or source[end : end + 1].isalnum()):
-                        add(value, Span(start, end), place)
-                    start = end - 1
+                for span in _whole_words(source, form):
+                    add(value, span, place)
+
+
+def _whole_words(source: str, word: str) -> Iterator[Span]:
+    end = 0
+    while (start := source.find(word, end)) >= 0:
+        end = start + len(word)
+        if not (source[start - 1 : start].isalnum() or source[end : end + 1].isalnum()):
+            yield Span(start, end)
 
 
 def assigned_keys(findings: Findings) -> list[tuple[str, Span]]:
