@@ -11,7 +11,8 @@ app = typer.Typer(name="value", help="Plain values that a workspace's tools shar
 Name = Annotated[str, typer.Argument(metavar="NAME")]
 
 
-@app.command("set")
+# A value may be a negative number, as a chat's id is.
+@app.command("set", context_settings={"ignore_unknown_options": True})
 def set_value(
     name: Name, value: Annotated[str, typer.Argument(metavar="VALUE")], workspace: WorkspaceOption = None
 ) -> None:

@@ -100,3 +100,8 @@ def test_a_key_is_no_workspace_value(curlsmith):
     curlsmith("add", "One", input='curl a.example -H "X-Api-Key: $KEY"')
     checked = curlsmith("check")
     assert (checked.status, "the value KEY is used as a key" in checked.out, KEY in checked.out) == (0, True, False)
+
+
+def test_a_value_may_be_a_negative_number(curlsmith):
+    assert curlsmith("value", "set", "CHAT", "-1001234").status == 0
+    assert curlsmith("value", "list").out == "CHAT\t-1001234\n"

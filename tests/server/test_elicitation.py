@@ -1,7 +1,10 @@
+import asyncio
+
 import pytest
 from mcp_types import INTERNAL_ERROR, ElicitResult, ErrorData
 
 from studio.server import elicitation
+from tests.support.api import until
 from tests.support.calling import KEY, tool_of
 from tests.support.clients import message, open_session, sessionless
 
@@ -94,3 +97,19 @@ async def test_a_yes_holds_only_for_the_request_that_was_shown(served, http, api
     assert api.requests == []
     serve_tool("POST")
     assert (await call("shown", requestState=state, **yes))["resultType"] == "complete"
+
+
+async def test_the_studios_question_is_withdrawn_when_its_session_client_hangs_up(serve, http, api, records):
+    asked = asyncio.Event()
+
+    async def approver(tool, request, client):
+        asked.set()
+        await asyncio.Event().wait()
+
+    served = await serve(approver)
+    headers = await open_session(http, served.url())
+    posting = asyncio.ensure_future(http.post(served.url(), json=message("tools/call", name="wipe"), headers=headers))
+    await until(asked.is_set)
+    posting.cancel()
+    await until(lambda: records)
+    assert (records[0].result.text, api.requests) == ("The call was cancelled.", [])

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from studio.calls.request import MASK
 from studio.local.entry import Entry
 from studio.local.errors import LocalError
 from studio.local.history import Call, Details
@@ -44,7 +45,10 @@ def open_call(studio: "Studio", call: Call, details: Details) -> None:
 
 
 def run_again(studio: "Studio", call: Call, details: Details) -> None:
-    _load_arguments(studio, call, details).send()
+    document = _load_arguments(studio, call, details)
+    if MASK in str(details.arguments):
+        raise LocalError(f"An argument held a key, and was recorded as {MASK}. Write it in, and press Send.")
+    document.send()
 
 
 async def save_as_check(studio: "Studio", call: Call, details: Details) -> None:

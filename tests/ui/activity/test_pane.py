@@ -120,3 +120,12 @@ def test_the_table_is_bounded(pane, agent, monkeypatch):
     for port in "abc":
         agent("tides", {"port": port})
     assert rows(pane, Column.ARGUMENTS) == [('port: "c"',), ('port: "b"',)]
+
+
+def test_a_call_whose_argument_was_masked_is_not_run_again(window, pane, agent, api, qtbot):
+    agent("tides", {"port": "[hidden]"})
+    click(pane, "Activity")
+    with report_failures(window.report):
+        click(pane, "Run again")
+        qtbot.waitUntil(lambda: "An argument held a key" in shown_text(window))
+    assert len(api.requests) == 1
