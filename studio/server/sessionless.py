@@ -36,7 +36,7 @@ class Sessionless:
     async def answer(self, access: Access, scope: Scope, receive: Receive, send: Send) -> None:
         """The request is cancelled if the client hangs up."""
         scope[ACCESS] = access
-        request, body = Request(scope), await read_body(receive)
+        request, body = Request(scope), await read_body(receive, access.grant.meter)
         call = None if self._behind_proxy or b"progressToken" in body else read_message(request, body)
         if not isinstance(call, JSONRPCRequest) or not (connection := _connection(call, request)):
             await self._manager.handle_request(scope, replay(body, receive), send)
