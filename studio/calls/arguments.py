@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from studio.calls.errors import ArgumentError
 from studio.calls.escaping import as_text
+from studio.output.paths import Location
+from studio.output.values import MAX_DEPTH, Schema
 from studio.tools.listing import safe_names
 from studio.tools.schemas import BRANCHES, resolved, type_of, types_of
 
@@ -18,9 +20,7 @@ if TYPE_CHECKING:
     from jsonschema import ValidationError
     from jsonschema.protocols import Validator
 
-Schema = dict[str, Any]
 LARGEST = 4 * 2**20
-DEEPEST = 128
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,400})(?:\.\d{1,400})?(?:[eE][+-]?\d{1,3})?", re.ASCII)
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 _ALLOWED = {
@@ -100,8 +100,8 @@ def _nullable(schema: Any, root: Schema) -> bool:
 
 
 def _mend(value: Any, schema: Any, root: Schema, depth: int) -> Any:
-    if depth > DEEPEST:
-        raise ArgumentError(f"The arguments are nested more than {DEEPEST} deep.")
+    if depth > MAX_DEPTH:
+        raise ArgumentError(f"The arguments are nested more than {MAX_DEPTH} deep.")
     forms = _forms(schema, root)
     value = _retyped(value, _types(forms))
     if isinstance(value, list):
@@ -199,7 +199,7 @@ def _has_default(error: "ValidationError", defaults: Mapping[str, Any]) -> bool:
 
 
 def _explained(errors: "list[ValidationError]", defaults: Mapping[str, Any]) -> ArgumentError:
-    faults: dict[tuple[str | int, ...], str] = {}
+    faults: dict[Location, str] = {}
     for error in errors[:50]:
         path, rule = tuple(error.absolute_path), error.validator_value
         if error.validator == "required":

@@ -1,7 +1,6 @@
 """Makes a value data for the place where it lands."""
 
 import html
-import json
 import re
 from decimal import Decimal
 from typing import Any
@@ -9,22 +8,18 @@ from urllib.parse import quote, quote_plus
 
 from studio.calls.errors import ArgumentError
 from studio.curl.template import Escape, Hole, Setting
+from studio.output.values import compact, plain
 
-_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _BLANKS = str.maketrans({"\n": "&#10;", "\r": "&#13;", "\t": "&#9;"})
-
-
-def as_json(value: Any) -> str:
-    return _ENCODER.encode(value)
 
 
 def as_text(value: Any) -> str:
     """A number has no exponent, which few APIs read in text."""
     if isinstance(value, float):
         return format(Decimal(repr(value)), "f")
-    return value if isinstance(value, str) else as_json(value)
+    return plain(value)
 
 
 def percent(text: str) -> str:
@@ -51,13 +46,13 @@ def in_literal(text: str, quote: str, style: Escape) -> str:
         return text.replace(quote, f"\\{quote}") + "\n" * text.endswith(('"', "\\"))
     if style is Escape.DOUBLE:
         return text.replace(quote, quote * 2)
-    return re.sub(rf"[\\{quote}\x00-\x1f]", lambda found: r"\'" if found[0] == "'" else as_json(found[0])[1:-1], text)
+    return re.sub(rf"[\\{quote}\x00-\x1f]", lambda found: r"\'" if found[0] == "'" else compact(found[0])[1:-1], text)
 
 
 def in_setting(text: str, hole: Hole) -> str:
     match hole.setting:
         case Setting.JSON_STRING | Setting.JSON_QUOTES:
-            return as_json(text)[1:-1]
+            return compact(text)[1:-1]
         case Setting.COOKIE if ";" in text:
             raise refusal(hole, "goes in a cookie, so it cannot hold a ;")
         case Setting.XML_TEXT | Setting.XML_ATTRIBUTE | Setting.XML_CDATA if _NOT_XML.search(text):

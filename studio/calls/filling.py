@@ -6,11 +6,11 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from studio.calls.escaping import as_json, as_text, check_header, in_literal, in_setting, percent, plus, refusal
+from studio.calls.escaping import as_text, check_header, in_literal, in_setting, percent, plus, refusal
 from studio.calls.request import MASK
 from studio.curl.command import Place
 from studio.curl.template import Container, Encoding, Escape, Hole, Pair, Setting, Text, Typed
-from studio.tools.definition import Schema
+from studio.output.values import Schema, compact
 
 Encode = Callable[[str], str]
 _JOINTS = {"comma": ",", "space": " ", "pipe": "|"}
@@ -130,7 +130,7 @@ class Filling:
         if hole.secret or hole.credential:
             self.credentials.append(as_text(value))
             if self.masking:
-                return as_json(MASK) if in_json else MASK
+                return compact(MASK) if in_json else MASK
         if hole.place is Place.FILE:
             return encode(self._file(hole, value))
         if not in_json:
@@ -140,7 +140,7 @@ class Filling:
         if hole.setting is Setting.JSON_VALUE or (
             isinstance(value, list | dict) and "x-style" not in self.schema(hole)
         ):
-            return encode(as_json(value))
+            return encode(compact(value))
         return f'"{self._joined(hole, value, encode)}"'
 
     def _joined(self, hole: Hole, value: Any, encode: Encode) -> str:
@@ -154,7 +154,7 @@ class Filling:
             return encode(text)
 
         if style == "json":
-            return escaped(as_json(value))
+            return escaped(compact(value))
         joint = schema.get("x-join") or (encode(" ") if style == "space" else _JOINTS.get(style or "", ","))
         if isinstance(value, list):
             return str(joint).join(escaped(item) for item in value if item is not None)

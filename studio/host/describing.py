@@ -4,7 +4,7 @@ from studio.calls.escaping import as_text
 from studio.exchange.publishing.messages import Card, Facts, Member
 from studio.exchange.publishing.origins import origins_of
 from studio.output.fields import OutputField
-from studio.tools.definition import Schema
+from studio.output.values import Schema
 from studio.tools.schemas import types_of
 from studio.tools.tool import Tool
 

@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
-from urllib.parse import unquote
 
 from studio.output.paths import Location, write_path
-
-Schema = dict[str, Any]
+from studio.output.references import referred
+from studio.output.values import Schema
 
 _FORMS = {"properties": dict, "required": list, "allOf": list, "anyOf": list, "oneOf": list, "$ref": str}
 
@@ -32,7 +31,7 @@ class Keep:
                 waiting += [(part, binds) for part in schema.get("allOf", ())]
                 waiting += [(part, False) for part in (*schema.get("anyOf", ()), *schema.get("oneOf", ()))]
                 if "$ref" in schema:
-                    waiting.append((_referred(root, schema["$ref"]), binds))
+                    waiting.append((referred(root, schema["$ref"]), binds))
 
     @cached_property
     def required(self) -> list[str]:
@@ -75,16 +74,6 @@ class Keep:
         return {name: self.others.apply(member, (*at, name)) for name, member in value.items()}
 
 
-def _referred(root: Schema, reference: str) -> Any:
-    """None unless it is a pointer into the schema itself."""
-    start, *tokens = reference.split("/")
-    found: Any = root if start == "#" else None
-    for token in tokens:
-        members = {str(index): item for index, item in enumerate(found)} if isinstance(found, list) else found
-        found = members.get(unquote(token).replace("~1", "/").replace("~0", "~")) if isinstance(members, dict) else None
-    return found
-
-
 def schema_faults(root: Schema) -> Iterator[tuple[Location, str]]:
     """Where the keywords that pruning reads are not as JSON Schema has them."""
     waiting: list[tuple[Location, Any]] = [((), root)]
@@ -99,10 +88,10 @@ def schema_faults(root: Schema) -> Iterator[tuple[Location, str]]:
                 yield (*at, key), f"In outputSchema, `{write_path((*at, key))}` must be {form}."
             elif key == "required" and not all(isinstance(name, str) for name in value):
                 yield (*at, key), f"In outputSchema, `{write_path((*at, key))}` must be a list of names."
-            elif key == "$ref" and _referred(root, value) is None:
+            elif key == "$ref" and referred(root, value) is None:
                 yield (*at, key), f"The $ref `{value}` leads to nothing in outputSchema, and none is ever fetched."
             elif key == "$ref":
-                waiting.append((tuple(value.split("/")[1:]), _referred(root, value)))
+                waiting.append((tuple(value.split("/")[1:]), referred(root, value)))
             elif key == "properties":
                 waiting += [((*at, key, name), part) for name, part in value.items()]
             elif key in ("allOf", "anyOf", "oneOf"):

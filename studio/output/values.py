@@ -8,6 +8,9 @@ from typing import Any
 
 MAX_DEPTH = 128
 
+Schema = dict[str, Any]
+"""A JSON Schema."""
+
 _TYPES = {type(None): "null", bool: "boolean", int: "number", float: "number", str: "string", list: "array"}
 _KINDS = {"null": "null", "boolean": "true or false", "number": "a number", "string": "text", "array": "a list"}
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")

@@ -5,11 +5,10 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, field_serializer, field_validator
 
 from studio.output.fields import OutputField
+from studio.output.values import Schema
 
 FORMAT = 1
 RESULT_LIMIT = 100_000
-
-Schema = dict[str, Any]
 
 
 class _Part(BaseModel):

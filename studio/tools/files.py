@@ -8,13 +8,13 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from studio.output.paths import Location
 from studio.tools.definition import FORMAT, Definition
 from studio.tools.json_source import fault_at, locate, read_json
 from studio.tools.problems import DefinitionError, Problem
 from studio.tools.schemas import schema_faults
 
 LARGEST = 16 * 2**20
-Where = tuple[str | int, ...]
 
 
 def new_id() -> int:
@@ -95,7 +95,9 @@ def _only_json(text: str) -> str:
     return re.sub(".", " ", text[: found.start(1)]) + found[1] if found else text
 
 
-def _changed(definition: Definition, changes: dict[str, Any], text: str, place: Callable[[Where], Where]) -> Definition:
+def _changed(
+    definition: Definition, changes: dict[str, Any], text: str, place: Callable[[Location], Location]
+) -> Definition:
     """A tool may have no name yet while it is being edited."""
     checked = _validated({"name": "tool", "curl": ""} | changes, text, place)
     return definition.but(**{name: getattr(checked, name) for name in _attributes(changes)})
@@ -105,7 +107,7 @@ def _attributes(keys: dict[str, Any]) -> list[str]:
     return [name for name, field in Definition.model_fields.items() if (field.alias or name) in keys]
 
 
-def _validated(document: dict[str, Any], text: str, place: Callable[[Where], Where]) -> Definition:
+def _validated(document: dict[str, Any], text: str, place: Callable[[Location], Location]) -> Definition:
     try:
         return Definition.model_validate(document)
     except ValidationError as error:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from studio.curl.command import Command, Place, Role
-from studio.tools.definition import Schema
+from studio.output.values import Schema
 from studio.tools.listing import listed_schema, safe_names
 from studio.tools.problems import Problem
 from studio.tools.schemas import resolved, walk

@@ -7,9 +7,10 @@ from math import isfinite
 from typing import Any
 
 from studio.curl.source import Span
+from studio.output.paths import Location
+from studio.output.values import MAX_DEPTH
 from studio.tools.problems import DefinitionError, Problem
 
-DEEPEST = 128
 _STRUCTURE = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]')
 _FILLER = re.compile(r"[\s,:]*")
 _CAUSES = (
@@ -27,10 +28,10 @@ _CAUSES = (
 def read_json(text: str) -> Any:
     """Raises DefinitionError for all that could not be saved again as it was read."""
     depth = 0
-    for found in _STRUCTURE.finditer(text) if text.count("[") + text.count("{") > DEEPEST else ():
+    for found in _STRUCTURE.finditer(text) if text.count("[") + text.count("{") > MAX_DEPTH else ():
         depth += (found[0] in "[{") - (found[0] in "]}")
-        if depth > DEEPEST:
-            raise fault_at(text, found.start(), f"it is nested more than {DEEPEST} deep.")
+        if depth > MAX_DEPTH:
+            raise fault_at(text, found.start(), f"it is nested more than {MAX_DEPTH} deep.")
     try:
         document = json.loads(text, object_pairs_hook=_distinct, parse_constant=_finite, parse_float=_finite)
         if re.search(r"\\u[dD]|[\ud800-\udfff]", text):
@@ -48,7 +49,7 @@ def read_json(text: str) -> Any:
     return document
 
 
-def fault_at(text: str, at: int, message: str, where: tuple[str | int, ...] = ()) -> DefinitionError:
+def fault_at(text: str, at: int, message: str, where: Location = ()) -> DefinitionError:
     line_end = text.find("\n", at)
     span = Span(at, max(len(text) if line_end < 0 else line_end, min(at + 1, len(text))))
     return DefinitionError([Problem(f"line {span.line(text)}: {message}", where, span=span)])

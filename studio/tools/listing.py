@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from studio.tools.definition import Schema
+from studio.output.values import Schema
 from studio.tools.schemas import BRANCHES, LISTED_CHILDREN, NAMED_CHILDREN, ONE_CHILD, resolved, type_of, types_of
 from studio.tools.slugs import slug
 

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from studio.curl.source import Severity, Span
+from studio.output.paths import Location
 
 
 @dataclass(frozen=True, slots=True)
 class Problem:
     message: str
-    where: tuple[str | int, ...] = ()
+    where: Location = ()
     """The keys that lead to the fault in the file, such as `("output_fields", 0, "path")`."""
     severity: Severity = Severity.ERROR
     span: Span | None = None

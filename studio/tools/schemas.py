@@ -4,12 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 from difflib import get_close_matches
 from typing import Any
-from urllib.parse import unquote
 
-from studio.output.values import json_type
-from studio.tools.definition import Schema
+from studio.output.paths import Location
+from studio.output.references import referred
+from studio.output.values import Schema, json_type
 
-Where = tuple[str | int, ...]
 TYPES = ("string", "number", "integer", "boolean", "array", "object", "null")
 BRANCHES = ("anyOf", "oneOf", "allOf")
 ONE_CHILD = (
@@ -95,7 +94,7 @@ _RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
 }
 
 
-def walk(schema: Any, where: Where = ()) -> Iterator[tuple[Where, Schema]]:
+def walk(schema: Any, where: Location = ()) -> Iterator[tuple[Location, Schema]]:
     """The schema and all that it holds. References are not followed."""
     if not isinstance(schema, dict):
         return
@@ -111,22 +110,13 @@ def walk(schema: Any, where: Where = ()) -> Iterator[tuple[Where, Schema]]:
                 yield from walk(each, (*where, key, name))
 
 
-def referred(reference: str, root: Schema) -> Schema | None:
-    """What a `$ref` within the schema points at. No other kind is ever followed."""
-    found: Any = root if reference == "#" or reference.startswith("#/") else None
-    for step in reference.split("/")[1:]:
-        key = unquote(step).replace("~1", "/").replace("~0", "~")
-        found = dict(zip(map(str, range(len(found))), found, strict=True)) if isinstance(found, list) else found
-        found = found.get(key) if isinstance(found, dict) else None
-    return found if isinstance(found, dict) else None
-
-
 def resolved(schema: Any, root: Schema) -> Schema:
     """The schema with what it refers to merged in. A boolean one becomes empty."""
     seen = set()
     while isinstance(schema, dict) and "$ref" in schema and schema["$ref"] not in seen:
         seen.add(schema["$ref"])
-        schema = (referred(schema["$ref"], root) or {}) | {key: schema[key] for key in schema if key != "$ref"}
+        target = referred(root, schema["$ref"])
+        schema = (target if isinstance(target, dict) else {}) | {key: schema[key] for key in schema if key != "$ref"}
     return schema if isinstance(schema, dict) else {}
 
 
@@ -139,7 +129,7 @@ def types_of(schema: Schema) -> list[str]:
     return [declared] if isinstance(declared, str) else declared
 
 
-def schema_faults(root: Schema) -> Iterator[tuple[Where, str]]:
+def schema_faults(root: Schema) -> Iterator[tuple[Location, str]]:
     if root.get("type", "object") != "object":
         yield ("type",), 'the input schema\'s type must be "object", with an entry in "properties" for each input.'
     for where, schema in walk(root):
@@ -158,6 +148,6 @@ def _fault(key: str, value: Any, root: Schema) -> str | None:
         return f"cannot be {wrong[0]!r}. Write {' or '.join(nearest or TYPES)}" if wrong else None
     if key == "patternProperties" and not all(map(_is_pattern, value)):
         return "must have regular expressions as its keys"
-    if key == "$ref" and referred(value, root) is None:
+    if key == "$ref" and not isinstance(referred(root, value), dict):
         return f"points at {value}, which is not in this schema. Nothing is fetched: paste that part under $defs"
     return None

@@ -14,7 +14,8 @@ from studio.curl.command import Command, Role
 from studio.curl.naming import tool_name
 from studio.curl.source import Span
 from studio.local.entry import Entry
-from studio.tools.definition import Definition, Schema
+from studio.output.values import Schema
+from studio.tools.definition import Definition
 from studio.tools.problems import Problem
 from studio.tools.slugs import slug
 from studio.tools.tool import Tool

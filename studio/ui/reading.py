@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from studio.curl.command import Command
-from studio.tools.definition import Definition, Schema
+from studio.output.values import Schema
+from studio.tools.definition import Definition
 from studio.tools.inputs import complete_schema
 from studio.tools.problems import DefinitionError, Problem
 from studio.tools.tool import Tool, compile_tool, read_command

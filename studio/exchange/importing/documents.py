@@ -10,8 +10,8 @@ import yaml
 
 from studio.exchange.importing.errors import Unreadable, Unsupported
 from studio.exchange.importing.progress import Progress
+from studio.output.values import MAX_DEPTH
 
-DEPTH_LIMIT = 128
 ALIAS_LIMIT = 16 * 2**20
 """How many characters all the aliases of a YAML file may stand for."""
 
@@ -122,8 +122,8 @@ def _read_yaml(text: str, progress: Progress) -> Any:
             if aliased > ALIAS_LIMIT:
                 raise _fault(event, f"its aliases stand for more than {ALIAS_LIMIT >> 20} MiB")
         elif isinstance(event, yaml.CollectionStartEvent):
-            if len(stack) > DEPTH_LIMIT:
-                raise _fault(event, f"it is nested more than {DEPTH_LIMIT} deep")
+            if len(stack) > MAX_DEPTH:
+                raise _fault(event, f"it is nested more than {MAX_DEPTH} deep")
             progress("Reading", event.start_mark.index if event.start_mark else 0, len(text))
             stack.append(_Open({} if isinstance(event, yaml.MappingStartEvent) else [], event.anchor, size))
             size += 1

@@ -11,7 +11,8 @@ from studio.curl.writing import ShellName, quote_parts
 from studio.exchange.importing.errors import Unsupported
 from studio.exchange.importing.media import JSON
 from studio.exchange.importing.names import ascii_name, free_name
-from studio.tools.definition import Definition, Schema
+from studio.output.values import Schema
+from studio.tools.definition import Definition
 
 LINE_LENGTH = 100
 DESCRIPTION_LENGTH = 1024

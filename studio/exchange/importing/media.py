@@ -2,7 +2,7 @@
 
 import re
 
-from studio.tools.definition import Schema
+from studio.output.values import Schema
 
 JSON = "application/json"
 FORM = "application/x-www-form-urlencoded"

@@ -13,7 +13,8 @@ from studio.exchange.importing.draft import Draft, Input, Piece, escape, escape_
 from studio.exchange.importing.errors import Unsupported
 from studio.exchange.importing.names import ValueNames, free_name, secret_name
 from studio.exchange.importing.sources import is_url
-from studio.tools.definition import Definition, Schema
+from studio.output.values import Schema
+from studio.tools.definition import Definition
 
 COMPUTED_HEADERS = ("content-length", "connection", "accept-encoding", "transfer-encoding")
 

@@ -13,7 +13,7 @@ from studio.curl.credentials import secret_name
 from studio.curl.examples import input_name
 from studio.curl.source import Fix, Span, apply_edits
 from studio.curl.tidy import tidy
-from studio.tools.definition import Schema
+from studio.output.values import Schema
 from studio.tools.tool import read_command
 from studio.ui.command.prompts import ask_line, ask_name
 from studio.ui.document import Document

@@ -2,7 +2,8 @@
 
 import re
 
-from studio.tools.definition import Definition, Schema
+from studio.output.values import Schema
+from studio.tools.definition import Definition
 from studio.ui.inputs.kinds import listed, members
 from studio.ui.inputs.schema_edits import with_member, with_required, without_member
 

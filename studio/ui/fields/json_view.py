@@ -2,7 +2,7 @@
 
 from PySide6.QtGui import QShowEvent
 
-from studio.tools.definition import Schema
+from studio.output.values import Schema
 from studio.tools.files import read_output_pane, write_output_pane
 from studio.tools.problems import DefinitionError
 from studio.ui.document import Change, Document

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFileDialog
 
 from studio.calls.arguments import LARGEST
-from studio.tools.definition import Schema
+from studio.output.values import Schema
 from studio.ui.inputs.fields import TextField
 from studio.ui.widgets.buttons import Button
 

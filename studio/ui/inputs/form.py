@@ -10,7 +10,7 @@ from PySide6.QtGui import QShowEvent
 
 from studio.calls.errors import ArgumentError, CallError
 from studio.curl.command import Place, Role
-from studio.tools.definition import Schema
+from studio.output.values import Schema
 from studio.tools.schemas import resolved
 from studio.ui.document import Document
 from studio.ui.inputs.checking import faults_of, plainly

@@ -5,7 +5,7 @@ import math
 from enum import StrEnum
 from typing import Any, Final
 
-from studio.tools.definition import Schema
+from studio.output.values import Schema
 
 UNSET: Final[Any] = object()
 """No value at all, which is neither empty nor null."""

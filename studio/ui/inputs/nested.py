@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from studio.tools.definition import Schema
+from studio.output.values import Schema
 from studio.ui.inputs.fields import LINE_HEIGHT, AnyField, BooleanField, ChoiceField, Field, NumberField, TextField
 from studio.ui.inputs.kinds import UNSET, Kind, item_schema, kind_of, listed, members, spelled
 from studio.ui.inputs.page import Stack, holding, mend_tab_order

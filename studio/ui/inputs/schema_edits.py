@@ -3,7 +3,7 @@
 from functools import reduce
 from typing import Any
 
-from studio.tools.definition import Schema
+from studio.output.values import Schema
 from studio.ui.inputs.kinds import UNSET, listed, part
 
 Path = tuple[str, ...]

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
 
 from studio.curl.command import Place
-from studio.tools.definition import Schema
+from studio.output.values import Schema
 from studio.ui import theme
 from studio.ui.inputs.draft import SchemaDraft
 from studio.ui.inputs.fields import NumberField, Picker

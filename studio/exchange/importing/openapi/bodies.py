@@ -8,7 +8,7 @@ from studio.exchange.importing.errors import Unsupported
 from studio.exchange.importing.media import FORM, JSON, MULTIPART, essence_of, file_schema, is_json, is_text
 from studio.exchange.importing.openapi.parameters import SEPARATORS, Parameter
 from studio.exchange.importing.openapi.schemas import Schemas, is_file, kind
-from studio.tools.definition import Schema
+from studio.output.values import Schema
 
 _ONE_LINE_MEMBERS = 2
 _OUTLINE_DEPTH = 3

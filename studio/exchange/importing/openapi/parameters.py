@@ -8,7 +8,7 @@ from studio.exchange.importing.draft import Draft, Input, Piece, Text, escape, e
 from studio.exchange.importing.errors import Unsupported
 from studio.exchange.importing.media import is_json
 from studio.exchange.importing.openapi.schemas import Schemas, kind
-from studio.tools.definition import Schema
+from studio.output.values import Schema
 
 _PAIR_STYLES: dict[str, Schema] = {
     "form": {"x-style": "comma"},

@@ -9,6 +9,7 @@ from studio.exchange.importing.documents import Node, members, read_document
 from studio.exchange.importing.errors import Unreadable, Unsupported
 from studio.exchange.importing.progress import Progress
 from studio.exchange.importing.sources import SIZE_LIMIT, is_url, open_source, shown
+from studio.output.references import pointed_at
 
 FILE_LIMIT = 5000
 
@@ -42,13 +43,10 @@ class References:
         node = self._document(_joined(self._address, location))
         if pointer and not pointer.startswith("/"):
             raise Unsupported(f"The $ref {_quoted(reference)} names an anchor. Write it as a path, from #/.")
-        for step in unquote(pointer).split("/")[1:]:
-            key = step.replace("~1", "/").replace("~0", "~")
-            try:
-                node = node[int(key)] if isinstance(node, list) else node[key]
-            except (LookupError, TypeError, ValueError):
-                raise Unsupported(f"The $ref {_quoted(reference)} points at nothing.") from None
-        return node
+        try:
+            return pointed_at(node, unquote(pointer).split("/")[1:])
+        except LookupError:
+            raise Unsupported(f"The $ref {_quoted(reference)} points at nothing.") from None
 
     def _document(self, address: str) -> Any:
         if address not in self._documents:

@@ -9,7 +9,7 @@ from studio.exchange.importing.documents import Node, elements, members, text_of
 from studio.exchange.importing.draft import any_value
 from studio.exchange.importing.errors import Unsupported
 from studio.exchange.importing.openapi.references import References
-from studio.tools.definition import Schema
+from studio.output.values import Schema
 
 DEPTHS = (8, 5, 3, 2, 1, 0)
 NODE_LIMIT = 200

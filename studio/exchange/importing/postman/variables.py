@@ -7,7 +7,7 @@ from contextlib import suppress
 from studio.exchange.importing.documents import Node, objects, text_of
 from studio.exchange.importing.draft import Input, Piece, any_value, escape_url
 from studio.exchange.importing.errors import Unsupported
-from studio.tools.definition import Schema
+from studio.output.values import Schema
 
 VARIABLE = re.compile(r"\{\{ ?([^{}\s][^{}]{0,200}?) ?\}\}")
 NESTING_LIMIT = 10
