@@ -12,10 +12,8 @@ from urllib.parse import quote
 from studio.calls.decoding.text import charset, is_text
 from studio.calls.reply import Reply
 from studio.calls.request import MASK, Request
+from studio.curl.credentials import SHORTEST_KEY
 from studio.output.values import compact, read_json, well_formed
-
-SHORTEST = 8
-"""A shorter credential would match innocent text."""
 
 _ENCODED_MASK = base64.b64encode(MASK.encode()).decode()
 _SHORT_ESCAPES = {"\n": "n", "\r": "r", "\t": "t", "\b": "b", "\f": "f", '"': '"', "/": "/", "'": "'"}
@@ -45,7 +43,7 @@ _JSON_START = re.compile(r"\s*(?:[\[{]|data:|event:)")
 
 class Redactor:
     def __init__(self, credentials: Iterable[str]) -> None:
-        sought = {part for each in credentials for part in _parts(each) if len(part) >= SHORTEST}
+        sought = {part for each in credentials for part in _parts(each) if len(part) >= SHORTEST_KEY}
         # The longest first, since one may hold another.
         self.credentials = sorted(sought, key=len, reverse=True)
 

@@ -33,8 +33,9 @@ def import_tools(
 
     from studio.exchange.importing.errors import Unreadable
     from studio.exchange.importing.reading import read_catalogue
-    from studio.exchange.importing.saving import Report, counted, save
+    from studio.exchange.importing.saving import Report, save
     from studio.local.values import check_name
+    from studio.output.amounts import counted
 
     @cache
     def consent(place: str) -> bool:

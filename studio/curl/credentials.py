@@ -3,6 +3,9 @@
 import re
 from functools import lru_cache
 
+SHORTEST_KEY = 8
+"""A shorter one may be part of any text, so it is sought only where it stands as a credential."""
+
 _LAST_WORDS = re.compile(
     r"token|secret|password|passwd|pwd|passphrase|jwt|bearer|auth|authorization|authentication"
     r"|\w*(?:api|access|auth|secret|app)(?:key|token|secret)"

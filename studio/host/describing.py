@@ -3,6 +3,7 @@
 from studio.calls.escaping import as_text
 from studio.exchange.publishing.messages import Card, Facts, Member
 from studio.exchange.publishing.origins import origins_of
+from studio.output.cutting import cut_text
 from studio.output.fields import OutputField
 from studio.output.values import Schema
 from studio.tools.schemas import types_of
@@ -64,4 +65,4 @@ def _member(name: str, schema: Schema, required: bool = False) -> Member:
 
 def _line(text: str, length: int) -> str:
     line = " ".join("".join(letter for letter in text if letter.isprintable() or letter.isspace()).split())
-    return line if len(line) <= length else f"{line[: length - 1]}…"
+    return cut_text(line, length)

@@ -20,6 +20,7 @@ from studio.local.entry import CHECKS_SUFFIX, Entry, checks_path
 from studio.local.errors import LocalError
 from studio.local.surveys import Question, filter_arguments, survey
 from studio.local.trails import is_paging
+from studio.output.cutting import cut_text
 from studio.output.filters import FilterError
 from studio.output.traces import keyed, watched_fields
 from studio.output.values import compact, plain
@@ -76,11 +77,8 @@ def save_check(bench: "Workbench", entry: Entry, check: Check, name: str | None 
     """It takes the place of the check of that `name`, else of one with the same arguments, and keeps its name."""
     with _changing(bench, entry) as checks:
         for index, old in enumerate(checks):
-            if (
-                old.name == name
-                if name
-                else compact(sorted(old.arguments.items())) == compact(sorted(check.arguments.items()))
-            ):
+            same_call = compact(sorted(old.arguments.items())) == compact(sorted(check.arguments.items()))
+            if old.name == name or (same_call and not name):
                 checks[index] = check.model_copy(update={"name": old.name})
                 return checks[index]
         names = chain([check.name], (f"{check.name} ({number})" for number in count(2)))
@@ -123,7 +121,7 @@ def _free_path(entry: Entry) -> Path:
 
 def _name(arguments: Mapping[str, Any]) -> str:
     text = " ".join(", ".join(f"{name}: {plain(value)[:200]}" for name, value in arguments.items()).split())
-    return text[: _NAME_LENGTH - 1] + "…" if len(text) > _NAME_LENGTH else text or "No arguments"
+    return cut_text(text, _NAME_LENGTH) or "No arguments"
 
 
 def _refuse_secrets(bench: "Workbench", tool: Tool, arguments: Mapping[str, Any]) -> None:

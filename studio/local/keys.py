@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import chain, count
 
 from studio.curl.command import Command, Credential, Role
 from studio.curl.edits import make_shell_variable
@@ -16,6 +15,7 @@ from studio.local.state import State, fingerprint
 from studio.local.uses import Use, uses_of
 from studio.local.workspace import Workspace
 from studio.tools.definition import Definition
+from studio.tools.numbering import free_name
 from studio.tools.tool import Tool, read_command
 
 
@@ -136,9 +136,8 @@ class Keys:
         return None
 
     def _free_name(self, base: str, taken: Collection[str]) -> str:
-        names = chain([base], (f"{base}_{number}" for number in count(2)))
-        return next(
-            name for name in names if not (name in taken or name in self._workspace.values or self._secrets.has(name))
+        return free_name(
+            base, lambda name: not (name in taken or name in self._workspace.values or self._secrets.has(name))
         )
 
 

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from studio.local.surveys import Repair, changed_type
 from studio.output.picking import snake_case
 from studio.output.traces import Trace
+from studio.output.values import TYPE_WORDS
 
 REMEMBERED = 24
 """Sets of arguments, and values."""
@@ -17,7 +18,6 @@ REMEMBERED = 24
 _ODDS = 20
 _FEWEST_MISSES = 3
 _PAGING = re.compile(r"(?:^|_)(?:next|prev|previous|cursor|continuation|paging|pagination)(?:_|$)|^header_link$")
-_TYPES = {"string": "text", "number": "a number", "boolean": "true or false", "array": "a list", "object": "an object"}
 
 
 class Change(BaseModel):
@@ -118,7 +118,7 @@ def is_paging(key: str) -> bool:
 
 
 def in_words(types: Iterable[str]) -> str:
-    return " or ".join(_TYPES[name] for name in types) or "anything"
+    return " or ".join(TYPE_WORDS[name] for name in types) or "anything"
 
 
 def _latest(items: list[str]) -> list[str]:

@@ -6,7 +6,6 @@ from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 
 from studio.local import values as values_file
@@ -15,6 +14,7 @@ from studio.local.errors import Conflict, LocalError, NotFound
 from studio.local.files import write_whole
 from studio.tools.definition import Definition
 from studio.tools.files import new_id, read_definition, write_definition
+from studio.tools.numbering import free_name
 from studio.tools.slugs import assign_slugs, file_stem, slug
 from studio.tools.tool import Tool
 
@@ -168,9 +168,10 @@ class Workspace:
         return next(entry for entry in self.entries if entry.path == path)
 
     def _free_path(self, stem: str, own: Path | None = None) -> Path:
-        stem = file_stem(stem)
-        paths = (self.root / f"{stem}{f'_{number}' if number > 1 else ''}{SUFFIX}" for number in count(1))
-        return next(path for path in paths if path == own or not os.path.lexists(path))
+        def path(name: str) -> Path:
+            return self.root / f"{name}{SUFFIX}"
+
+        return path(free_name(file_stem(stem), lambda name: path(name) == own or not os.path.lexists(path(name))))
 
     def _read(self) -> bool:
         before = self.entries, self.own_values, self.values_fault

@@ -12,7 +12,14 @@ Schema = dict[str, Any]
 """A JSON Schema."""
 
 _TYPES = {type(None): "null", bool: "boolean", int: "number", float: "number", str: "string", list: "array"}
-_KINDS = {"null": "null", "boolean": "true or false", "number": "a number", "string": "text", "array": "a list"}
+TYPE_WORDS = {
+    "null": "null",
+    "boolean": "true or false",
+    "number": "a number",
+    "string": "text",
+    "array": "a list",
+    "object": "an object",
+}
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _ESCAPES = re.compile(r"\\(?:\\|ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(ud[89a-f][0-9a-f]{2}))", re.IGNORECASE)
 
@@ -93,4 +100,4 @@ def json_type(value: Any) -> str:
 
 def described(value: Any) -> str:
     """The value's type in plain words, for a message."""
-    return _KINDS.get(json_type(value), "an object")
+    return TYPE_WORDS[json_type(value)]

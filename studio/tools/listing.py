@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from studio.output.values import Schema
+from studio.tools.numbering import free_name
 from studio.tools.schemas import BRANCHES, LISTED_CHILDREN, NAMED_CHILDREN, ONE_CHILD, resolved, type_of, types_of
 from studio.tools.slugs import slug
 
@@ -18,11 +19,9 @@ def safe_names(names: Iterable[str]) -> dict[str, str]:
     taken = set(safe)
     for name in safe:
         if not _SAFE.fullmatch(name):
-            choice, number = slug(name), 1
-            while choice in taken:
-                choice, number = f"{slug(name)[:58]}_{(number := number + 1)}", number
-            taken.add(choice)
-            safe[name] = choice
+            stem = slug(name)[:58] if slug(name) in taken else slug(name)  # With room for a number.
+            safe[name] = free_name(stem, lambda choice: choice not in taken)
+            taken.add(safe[name])
     return safe
 
 

@@ -1,6 +1,5 @@
 """The actions on tools: new, save, send, duplicate, enable, delete, and their undoing."""
 
-from itertools import count
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QGuiApplication
@@ -8,6 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from studio.curl.parser import looks_like_curl
 from studio.local.entry import Entry
 from studio.tools.definition import Definition
+from studio.tools.numbering import free_name
 from studio.ui.document import Document
 from studio.ui.theme import Tone
 from studio.ui.tool_file import UNTITLED
@@ -64,8 +64,8 @@ async def duplicate(studio: "Studio") -> None:
         return
     await original.file.save()
     names = {entry.definition.name for entry in studio.session.workspace.entries if entry.definition}
-    wishes = (f"{original.definition.name} copy{f' {number}' if number > 1 else ''}" for number in count(1))
-    definition = original.definition.but(name=next(name for name in wishes if name not in names), imported=None)
+    name = free_name(f"{original.definition.name} copy", lambda name: name not in names, gap=" ")
+    definition = original.definition.but(name=name, imported=None)
     copy = new_tool(studio, definition)
     copy.set_arguments(original.arguments)
     if original.reply:

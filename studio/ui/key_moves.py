@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from studio.curl.command import Credential
+from studio.curl.credentials import SHORTEST_KEY
 from studio.curl.edits import make_shell_variable
 from studio.curl.source import Span
 from studio.local.keys import Move
@@ -19,9 +20,6 @@ from studio.tools.tool import read_command
 
 if TYPE_CHECKING:
     from studio.ui.document import Document
-
-_SHORTEST_SOUGHT = 8
-"""Shorter text may be a part of anything, so it is replaced only where it stands as a key."""
 
 
 class KeyMoves(QObject):
@@ -82,7 +80,7 @@ class KeyMoves(QObject):
         if definition.curl == before:
             return definition.but(curl=after)
         for text, name in names.items():
-            if len(text) >= _SHORTEST_SOUGHT and text in definition.curl:
+            if len(text) >= SHORTEST_KEY and text in definition.curl:
                 spans = {Span(*found.span()): name for found in re.finditer(re.escape(text), definition.curl)}
                 command = read_command(definition, self._document.values)
                 definition = definition.but(curl=make_shell_variable(command, spans))

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
@@ -17,6 +17,7 @@ from studio.exchange.clients.table import Client
 from studio.local.errors import LocalError
 from studio.local.files import write_whole
 from studio.local.workbench import Workbench
+from studio.tools.numbering import free_name
 from studio.tools.slugs import slug
 
 NAME = "curlsmith"
@@ -105,13 +106,9 @@ class Connection:
         for name, entry in servers.items():
             if launch := Launch.read(entry, self._workspace):
                 return name, launch
-        return next(name for name in self._names() if name not in servers), None
-
-    def _names(self) -> Iterator[str]:
         # Gemini CLI reads an underscore as the end of the server's name.
         own = f"{NAME}-{slug(self._workspace.name)[:_LONGEST_SUFFIX].strip('_').replace('_', '-')}"
-        yield from (NAME, own)
-        yield from (f"{own}-{number}" for number in count(2))
+        return free_name(own if NAME in servers else NAME, lambda name: name not in servers, gap="-"), None
 
     def _read(self) -> _Settings:
         try:

@@ -4,13 +4,12 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, count
 from typing import Any
 
 from studio.calls.escaping import percent
 from studio.calls.request import MASK
 from studio.curl.command import Command, Role
-from studio.curl.credentials import KNOWN_KEY
+from studio.curl.credentials import KNOWN_KEY, SHORTEST_KEY
 from studio.curl.edits import make_shell_variable
 from studio.curl.source import Edit, Span, apply_edits
 from studio.curl.tidy import tidy
@@ -19,12 +18,11 @@ from studio.exchange.exporting.errors import ExportError
 from studio.local.entry import Entry
 from studio.local.workbench import Workbench
 from studio.tools.definition import Definition
+from studio.tools.numbering import free_name
 from studio.tools.problems import DefinitionError
 from studio.tools.slugs import assign_slugs
 from studio.tools.tool import Tool, compile_tool, read_command
 
-SHORTEST_KEY = 8
-"""A shorter one is taken out only where it stands as a credential."""
 _STAYS_HOME = {"enabled", "imported"}
 _HOLDS_A_VALUE = {"default", "const", "enum", "example", "examples"}
 
@@ -108,8 +106,7 @@ class _Keys:
 
     def _name(self, key: str, wish: str) -> str:
         if key not in self.names:
-            choices = chain([wish], (f"{wish}_{number}" for number in count(2)))
-            self.names[key] = self._known.get(key) or next(name for name in choices if name not in self._taken)
+            self.names[key] = self._known.get(key) or free_name(wish, lambda name: name not in self._taken)
             self._taken.add(self.names[key])
         return self.names[key]
 

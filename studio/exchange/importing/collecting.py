@@ -9,22 +9,20 @@ from dataclasses import replace
 
 from studio.calls.redaction import Redactor
 from studio.calls.request import MASK
-from studio.curl.credentials import KNOWN_KEY, is_credential_name
+from studio.curl.credentials import KNOWN_KEY, SHORTEST_KEY, is_credential_name
 from studio.curl.edits import make_shell_variable
 from studio.curl.source import Span
 from studio.exchange.importing.catalogue import Catalogue, Operation, Skipped
 from studio.exchange.importing.errors import Unsupported
-from studio.exchange.importing.names import ValueNames, free_name
+from studio.exchange.importing.names import ValueNames
 from studio.exchange.importing.progress import Progress, track
 from studio.local.state import fingerprint
 from studio.local.workbench import Workbench
 from studio.output.tokens import value_tokens
 from studio.tools.definition import Definition
+from studio.tools.numbering import free_name
 from studio.tools.problems import DefinitionError
 from studio.tools.tool import Tool, compile_tool
-
-KEY_LENGTH = 8
-"""A shorter key is looked for only where the file puts it as one, since the same text may be anything elsewhere."""
 
 # A JSON member, an XML element and a pair: what comes before the value, and in that, the name.
 _NAMED_VALUES = (
@@ -83,7 +81,7 @@ class Collector:
     def finish(self) -> Catalogue:
         """A key that one request shows to be a key is taken out of all the others, and out of replies."""
         operations = self.catalogue.operations
-        known = {key: name for each in operations for name, key in each.keys.items() if len(key) >= KEY_LENGTH}
+        known = {key: name for each in operations for name, key in each.keys.items() if len(key) >= SHORTEST_KEY}
         redactor = Redactor(list(known))
         for index, operation in enumerate(track(operations, "Looking for keys", self.progress)):
             if known:

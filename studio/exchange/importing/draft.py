@@ -6,19 +6,20 @@ from dataclasses import dataclass, field
 from urllib.parse import quote
 
 from studio.curl.command import Role
+from studio.curl.headers import TOKEN
 from studio.curl.parser import parse
 from studio.curl.writing import ShellName, quote_parts
 from studio.exchange.importing.errors import Unsupported
 from studio.exchange.importing.media import JSON
-from studio.exchange.importing.names import ascii_name, free_name
+from studio.exchange.importing.names import ascii_name
 from studio.output.values import Schema
 from studio.tools.definition import Definition
+from studio.tools.numbering import free_name
 
 LINE_LENGTH = 100
 DESCRIPTION_LENGTH = 1024
 """The most that OpenAI's models take."""
 
-_TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _LOOKALIKE = re.compile(r"[{<]\s*([^\W\d][\w-]*)\s*[}>]")
 
 
@@ -79,7 +80,7 @@ class Draft:
         self.options.append(("--digest -u" if digest else "-u", [*user, ":", *password]))
 
     def header(self, name: str, *value: Piece) -> None:
-        if not _TOKEN.fullmatch(name):
+        if not TOKEN.fullmatch(name):
             raise Unsupported(f"{name!r} is not a valid name for a header.")
         self.header_names.add(name.lower())
         self.options.append(("-H", [f"{name}: ", *value] if any(value) else [f"{name};"]))
@@ -152,7 +153,7 @@ class Draft:
         )
 
     def _method_flags(self) -> list[str]:
-        if not _TOKEN.fullmatch(self.method):
+        if not TOKEN.fullmatch(self.method):
             raise Unsupported(f"{self.method!r} is not a valid method.")
         if self.method == "HEAD" and not self.body:
             return ["-I"]

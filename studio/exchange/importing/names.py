@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
-from itertools import count
+from collections.abc import Iterable
 
 from studio.curl.credentials import site_name
 from studio.local.entry import Entry
+from studio.tools.numbering import free_name
 
 TITLE_LENGTH = 48
 """Clients put the server's name in front of a tool's, and many allow 64 characters in all."""
@@ -59,10 +59,6 @@ def _api_name(server: str, title: str) -> str:
 def secret_name(api: str, *names: str) -> str:
     own = capitals(*names)
     return own if own.startswith(f"{api}_") else f"{api}_{own}"
-
-
-def free_name(name: str, is_free: Callable[[str], bool], gap: str = "_") -> str:
-    return next(filter(is_free, (f"{name}{gap}{number}" if number > 1 else name for number in count(1))))
 
 
 class ValueNames:

@@ -4,17 +4,17 @@ import re
 from urllib.parse import unquote, unquote_plus
 
 from studio.curl.command import Role
-from studio.curl.credentials import is_credential_name
+from studio.curl.credentials import SHORTEST_KEY, is_credential_name
 from studio.curl.parser import parse
 from studio.curl.writing import ShellName, quote
-from studio.exchange.importing.collecting import KEY_LENGTH
 from studio.exchange.importing.documents import text_of
 from studio.exchange.importing.draft import Draft, Input, Piece, escape, escape_url
 from studio.exchange.importing.errors import Unsupported
-from studio.exchange.importing.names import ValueNames, free_name, secret_name
+from studio.exchange.importing.names import ValueNames, secret_name
 from studio.exchange.importing.sources import is_url
 from studio.output.values import Schema
 from studio.tools.definition import Definition
+from studio.tools.numbering import free_name
 
 COMPUTED_HEADERS = ("content-length", "connection", "accept-encoding", "transfer-encoding")
 
@@ -65,7 +65,7 @@ class Recording:
         for found, called in self.draft.names().items():
             value = known[found]
             named = called.upper() in placed or is_credential_name(found.label, in_query=found.place == "query")
-            holds = any(key == value or (len(key) >= KEY_LENGTH and key in value) for key in keys)
+            holds = any(key == value or (len(key) >= SHORTEST_KEY and key in value) for key in keys)
             if (value or found.required) and (named or holds or found in self.secret_inputs):
                 secrets[found] = self.secret(found.label, value)
         return self.draft.definition(name, description, secrets)

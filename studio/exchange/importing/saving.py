@@ -10,7 +10,7 @@ from studio.calls.reply import Reply
 from studio.curl.command import Role
 from studio.curl.edits import make_shell_variable
 from studio.exchange.importing.catalogue import Operation
-from studio.exchange.importing.names import NO_SERVER, free_name
+from studio.exchange.importing.names import NO_SERVER
 from studio.exchange.importing.progress import Progress, unwatched
 from studio.local.entry import Entry
 from studio.local.errors import Conflict
@@ -18,7 +18,9 @@ from studio.local.keys import Move
 from studio.local.state import fingerprint
 from studio.local.uses import Use, uses_of
 from studio.local.workbench import Workbench
+from studio.output.amounts import counted
 from studio.tools.definition import Definition
+from studio.tools.numbering import free_name
 from studio.tools.slugs import slug
 from studio.tools.tool import read_command
 
@@ -62,10 +64,6 @@ class Report:
         }
         parts = [f"{counted(count, 'tool')} {what}" for what, count in counts.items() if count]
         return ", ".join(parts) + "." if parts else "Nothing was imported."
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 class Earlier:

@@ -9,8 +9,8 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
 from studio.local.history import CALL_LIMIT, Call, History
+from studio.output.amounts import about, time_text
 from studio.ui import theme
-from studio.ui.reply.amounts import about, time_text
 from studio.ui.theme import Colour
 from studio.ui.widgets.labels import plain_tip
 

@@ -8,10 +8,10 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from studio.local.errors import LocalError
+from studio.output.amounts import time_text
 from studio.ui import theme
 from studio.ui.activity.model import CallModel, clock_text, status_text, tokens_text
 from studio.ui.activity.table import CallTable
-from studio.ui.reply.amounts import time_text
 from studio.ui.tasks import spawn
 from studio.ui.theme import GAP, TIGHT, Tone
 from studio.ui.widgets.buttons import Button, Run, Switch

@@ -9,6 +9,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from studio.curl.source import Span
+from studio.output.cutting import cut_text
 from studio.ui import theme
 from studio.ui.command.offers import Offer, Remark
 from studio.ui.inputs.page import holding
@@ -140,7 +141,7 @@ class ChipBar(QWidget):
         self._fit()
 
     def _chip(self, text: str, offer: Offer, span: Span) -> Chip:
-        chip = Chip(_cut(text, _LONGEST_CHIP), partial(self._take, offer))
+        chip = Chip(cut_text(text, _LONGEST_CHIP), partial(self._take, offer))
         chip.setFont(theme.small_font())
         chip.setAccessibleName(offer.title)
         if text != offer.title:
@@ -159,8 +160,4 @@ class ChipBar(QWidget):
     def _fill_menu(self) -> None:
         self._menu.clear()
         for text, offer in self._entries[sum(chip.isVisible() for chip in self._chips) :]:
-            self._menu.addAction(plain_title(_cut(text, 60)), partial(self._take, offer))
-
-
-def _cut(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
+            self._menu.addAction(plain_title(cut_text(text, 60)), partial(self._take, offer))

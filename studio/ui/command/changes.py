@@ -1,8 +1,6 @@
 """What can be done to a part of the command. Each is one undo step over the text, the schema and the form."""
 
 import re
-from collections.abc import Callable
-from itertools import count
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
@@ -14,6 +12,7 @@ from studio.curl.examples import input_name
 from studio.curl.source import Fix, Span, apply_edits
 from studio.curl.tidy import tidy
 from studio.output.values import Schema
+from studio.tools.numbering import free_name
 from studio.tools.tool import read_command
 from studio.ui.command.prompts import ask_line, ask_name
 from studio.ui.document import Document
@@ -83,7 +82,7 @@ async def ask_for_value(parent: QWidget, document: Document, name: str) -> None:
 
 
 async def make_value(parent: QWidget, document: Document, stand_in: Example) -> None:
-    name = _free(stand_in.name.upper().replace("-", "_"), document.session.bench.secrets.has)
+    name = free_name(stand_in.name.upper().replace("-", "_"), lambda name: not document.session.bench.secrets.has(name))
     document.edit("Make workspace value", curl=edits.make_shell_variable(document.command, {stand_in.span: name}))
     await ask_for_value(parent, document, name)
 
@@ -114,11 +113,7 @@ def _uses(command: Command, variable: Variable) -> list[Span]:
 
 
 def _input_name(document: Document, wish: str) -> str:
-    return _free(wish, lambda name: name in members(document.schema) or name in document.definition.literal)
-
-
-def _free(name: str, is_taken: Callable[[str], bool]) -> str:
-    return next(found for n in count(1) if not is_taken(found := name if n == 1 else f"{name}_{n}"))
+    return free_name(wish, lambda name: name not in (*members(document.schema), *document.definition.literal))
 
 
 def _declaring(document: Document, name: str, place: Place, value: Any) -> Schema:
@@ -136,4 +131,4 @@ def _secret_name(document: Document, name: str) -> str:
     """Specific to the host, and never that of a secret or value which is already set."""
     host = re.sub(r"^\w+://|(:\d+)?(/.*)?$", "", document.command.url)
     secrets = document.session.bench.secrets
-    return _free(secret_name(host, name), lambda found: found in document.values or secrets.has(found))
+    return free_name(secret_name(host, name), lambda found: not (found in document.values or secrets.has(found)))

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
+from studio.output.amounts import counted
 from studio.output.fields import OutputField
 from studio.output.prompt import write_prompt
 from studio.output.suggest import suggest_fields
@@ -16,7 +17,6 @@ from studio.ui.fields.faults import same_output
 from studio.ui.fields.field_list import FieldList
 from studio.ui.fields.json_view import JsonView
 from studio.ui.fields.preview import Preview
-from studio.ui.reply.amounts import counted
 from studio.ui.reply.source import Source
 from studio.ui.theme import GAP, MARGIN, TIGHT, Tone
 from studio.ui.widgets.buttons import Button, IconButton

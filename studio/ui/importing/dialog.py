@@ -10,9 +10,10 @@ from studio.exchange.importing.catalogue import Catalogue
 from studio.exchange.importing.errors import Unreadable
 from studio.exchange.importing.progress import Progress
 from studio.exchange.importing.reading import read_catalogue, read_texts
-from studio.exchange.importing.saving import Report, counted, save
+from studio.exchange.importing.saving import Report, save
 from studio.exchange.importing.sources import last_name
 from studio.local.errors import LocalError
+from studio.output.amounts import counted
 from studio.ui import theme
 from studio.ui.importing.choosing import ChoosePage
 from studio.ui.importing.dropping import Drops

@@ -11,9 +11,9 @@ from studio.exchange.publishing.messages import Listing
 from studio.exchange.publishing.sign_in import known_hosts
 from studio.local.entry import Entry
 from studio.local.workbench import Workbench
+from studio.output.amounts import counted
 from studio.ui import theme
 from studio.ui.publishing.offer_page import OfferPage, read_offer
-from studio.ui.reply.amounts import counted
 from studio.ui.tasks import spawn
 from studio.ui.theme import Colour
 from studio.ui.widgets.browser import Browser, Item

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QRadioButton, QWidget
 
 from studio.exchange.publishing.plan import Standing, State, Step, plan
 from studio.local.errors import LocalError
+from studio.output.amounts import counted
 from studio.ui import theme
 from studio.ui.publishing.changes import Changes
 from studio.ui.publishing.hosted import Hosted
-from studio.ui.reply.amounts import counted
 from studio.ui.tasks import spawn
 from studio.ui.theme import GAP, MARGIN, Colour, Tone
 from studio.ui.widgets.browser import PAGE_MARGIN, Item

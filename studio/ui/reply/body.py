@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QStackedWidget
 
 from studio.calls.decoding import Kind
 from studio.calls.reply import Reply
+from studio.output.amounts import size_text
 from studio.output.values import plain
-from studio.ui.reply.amounts import size_text
 from studio.ui.reply.pages import PagedText
 from studio.ui.reply.picking import BodyTree
 from studio.ui.reply.picture import Picture

@@ -5,9 +5,9 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractItemModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
+from studio.output.amounts import about_tokens, counted
 from studio.output.paths import write_path
 from studio.output.values import compact, described
-from studio.ui.reply.amounts import about_tokens, counted
 from studio.ui.reply.marks import Marks
 from studio.ui.reply.nodes import Node
 from studio.ui.widgets.labels import plain_tip

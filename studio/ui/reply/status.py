@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QWidget
 
 from studio.calls import errors
 from studio.calls.reply import Reply
+from studio.output.amounts import about_tokens, size_text, time_text
 from studio.ui import theme
 from studio.ui.document import Document
-from studio.ui.reply.amounts import about_tokens, size_text, time_text
 from studio.ui.reply.sample import is_sample
 from studio.ui.reply.source import Source
 from studio.ui.theme import Tone

@@ -1,8 +1,8 @@
 import pytest
 from PySide6.QtCore import Qt
 
+from studio.output.amounts import about, size_text, time_text
 from studio.output.values import compact
-from studio.ui.reply.amounts import about, size_text, time_text
 from studio.ui.reply.model import ReplyModel, label
 from studio.ui.reply.nodes import BUCKET, Node
 

@@ -1,4 +1,4 @@
-"""Sizes, times and token counts, as the window writes them."""
+"""Sizes, times and token counts, as people read them."""
 
 
 def counted(number: int, noun: str) -> str:
