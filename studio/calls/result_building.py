@@ -83,9 +83,9 @@ def _within(
     """The text, and the content that it shows. If that is cut, `warnings` gains one."""
     # Writing megabytes only to find them too long would take as long as reading them did. Plain text is measured
     # with its JSON escapes, which make it up to six times longer.
-    if (not large or size(content, 6 * limit + 100) <= 6 * limit + 100) and len(
-        text := write(content, warnings)
-    ) <= limit:
+    most = 6 * limit + 100
+    may_fit = not large or size(content, most) <= most
+    if may_fit and len(text := write(content, warnings)) <= limit:
         return text, content
     warnings.append(f"The result was cut to {limit:,} characters. Ask for less at a time.")
     # Under a very small limit the warnings come on top, so that some content is left.

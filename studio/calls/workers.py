@@ -128,11 +128,6 @@ class Workers:
         self._idle: list[_Worker] = []
         self._all: set[_Worker] = set()
 
-    def warm(self) -> None:
-        """Starts a process ahead of the first job."""
-        if not self._all:
-            self._idle.append(self._start())
-
     async def run(
         self, function: Callable[..., T], *arguments: Any, seconds: float = 10, task: str, owner: Hashable = None
     ) -> T:

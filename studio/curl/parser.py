@@ -46,12 +46,8 @@ def parse(
         findings.colour(Syntax.PROGRAM, pipeline.program.span)
         stdin = pipeline.stdin and variables.mark(pipeline.stdin)
         assembly = Assembly(Uses(honoured), stdin, pipeline.program.span, findings)
-        template, method, url, host = (
-            assembly.template(),
-            assembly.method,
-            assembly.address.shown,
-            assembly.address.host,
-        )
+        template, method = assembly.template(), assembly.method
+        url, host = assembly.address.shown, assembly.address.host
     if pipeline.filter:
         findings.colour(Syntax.JQ, pipeline.filter.span)
     failed = any(found.severity is Severity.ERROR for found in findings.diagnostics)

@@ -12,18 +12,10 @@ from studio.local.files import write_whole
 from studio.output.paths import PathError, parse_path
 from studio.output.traces import Trace
 from studio.tools.json_source import fault_at, locate, read_json
-from studio.tools.problems import DefinitionError
+from studio.tools.problems import DefinitionError, plain_cause
 
 FORMAT = 1
 LARGEST = 16 << 20
-
-_CAUSES = {
-    "missing": "is missing",
-    "extra_forbidden": "is not a member that a checks file has",
-    "model_type": "should be an object",
-    "dict_type": "should be an object",
-    "string_pattern_mismatch": "is empty",
-}
 
 
 class _Part(BaseModel):
@@ -115,8 +107,7 @@ def _read(text: str) -> _Content:
         content = _Content.model_validate(document)
     except ValidationError as error:
         first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-        cause = _CAUSES.get(first["type"]) or first["msg"].removeprefix("Input ").replace("a valid", "of type")
-        raise fault_at(text, locate(text, first["loc"]), f"{'.'.join(map(str, first['loc']))} {cause}.") from None
+        raise fault_at(text, locate(text, first["loc"]), plain_cause(first)) from None
     names = set()
     for number, check in enumerate(content.checks):
         if check.name in names:

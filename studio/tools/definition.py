@@ -64,8 +64,7 @@ class Definition(_Part):
     @field_validator("curl", mode="before", json_schema_input_type=str | list[str])
     @classmethod
     def _join_lines(cls, value: object) -> object:
-        lines = isinstance(value, list) and all(isinstance(line, str) for line in value)
-        return "\n".join(value) if isinstance(value, list) and lines else value
+        return "\n".join(value) if isinstance(value, list) and all(isinstance(line, str) for line in value) else value
 
     @field_serializer("curl")
     def _split_lines(self, value: str) -> str | list[str]:

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from studio.output.paths import Location
 from studio.tools.definition import FORMAT, Definition
 from studio.tools.json_source import fault_at, locate, read_json
-from studio.tools.problems import DefinitionError, Problem
+from studio.tools.problems import DefinitionError, Problem, plain_cause
 from studio.tools.schemas import schema_faults
 
 LARGEST = 16 * 2**20
@@ -114,18 +114,5 @@ def _validated(document: dict[str, Any], text: str, place: Callable[[Location], 
         problems: list[Problem] = []
         for found in error.errors()[:10]:
             where = found["loc"]
-            cause = {
-                "missing": "is missing",
-                "string_pattern_mismatch": "is empty",
-                "model_type": "should be an object",
-            }
-            plain = (
-                found["msg"]
-                .replace("Input ", "")
-                .replace("a valid dictionary", "an object")
-                .replace("a valid", "of type")
-                .partition(",")[0]
-            )
-            message = f"{'.'.join(map(str, where))} {cause.get(found['type'], plain)}."
-            problems += fault_at(text, locate(text, place(where)), message, where).problems
+            problems += fault_at(text, locate(text, place(where)), plain_cause(found), where).problems
         raise DefinitionError(problems) from None

@@ -25,6 +25,14 @@ _CAUSES = (
 )
 
 
+class _Refused(ValueError):
+    """Text that Python's parser would take, but that could not be saved again as it is."""
+
+    def __init__(self, written: str, cause: str) -> None:
+        super().__init__(f"{written} {cause}")
+        self.written = written
+
+
 def read_json(text: str) -> Any:
     """Raises DefinitionError for all that could not be saved again as it was read."""
     depth = 0
@@ -43,9 +51,10 @@ def read_json(text: str) -> Any:
     except UnicodeEncodeError:
         found_half = re.search(r"\\u[dD][89a-fA-F]|[\ud800-\udfff]", text)
         raise fault_at(text, found_half.start() if found_half else 0, "half of a character is missing.") from None
-    except ValueError as error:
-        written, _, cause = str(error).partition("\n")
-        raise fault_at(text, max(text.rfind(written), 0), f"{written} {cause}") from None
+    except _Refused as error:
+        raise fault_at(text, max(text.rfind(error.written), 0), str(error)) from None
+    except ValueError as error:  # An integer of thousands of digits.
+        raise fault_at(text, 0, str(error)) from None
     return document
 
 
@@ -58,25 +67,26 @@ def fault_at(text: str, at: int, message: str, where: Location = ()) -> Definiti
 def locate(text: str, where: Sequence[str | int]) -> int:
     """Where the member that those keys lead to starts in valid JSON, or the nearest that holds it."""
     read = json.JSONDecoder().raw_decode
-    start = at = _skip(text, 0)
+    start = at = past_filler(text, 0)
     for wanted in where:
         if text[at] not in "[{":
             break
-        is_object, at, index = text[at] == "{", _skip(text, at + 1), 0
+        is_object, at, index = text[at] == "{", past_filler(text, at + 1), 0
         while text[at] not in "]}":
             member = at
             key, at = read(text, at) if is_object else (index, at)
-            at = _skip(text, at)
+            at = past_filler(text, at)
             if key == wanted:
                 start = member
                 break
-            at, index = _skip(text, read(text, at)[1]), index + 1
+            at, index = past_filler(text, read(text, at)[1]), index + 1
         else:
             break
     return start
 
 
-def _skip(text: str, at: int) -> int:
+def past_filler(text: str, at: int) -> int:
+    """The next place that is not a blank, a comma or a colon."""
     found = _FILLER.match(text, at)
     return found.end() if found else at
 
@@ -85,11 +95,11 @@ def _distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     members: dict[str, Any] = {}
     for name, value in pairs:
         if members.setdefault(name, value) != value:
-            raise ValueError(f'"{name}"\nis given twice, with different values. Keep one.')
+            raise _Refused(f'"{name}"', "is given twice, with different values. Keep one.")
     return members
 
 
 def _finite(written: str) -> float:
     if not isfinite(number := float(written)):
-        raise ValueError(f"{written}\nis not a number that JSON can hold.")
+        raise _Refused(written, "is not a number that JSON can hold.")
     return number

@@ -1,7 +1,10 @@
 """What is wrong with a definition, and where."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+
+from pydantic_core import ErrorDetails
 
 from studio.curl.source import Severity, Span
 from studio.output.paths import Location
@@ -23,3 +26,18 @@ class DefinitionError(Exception):
     def __init__(self, problems: Iterable[Problem]) -> None:
         self.problems = tuple(problems)
         super().__init__("\n".join(problem.message for problem in self.problems))
+
+
+_CAUSES = {
+    "missing": "is missing",
+    "extra_forbidden": "is not a member that this file has",
+    "model_type": "should be an object",
+    "dict_type": "should be an object",
+    "string_pattern_mismatch": "is empty",
+}
+
+
+def plain_cause(found: ErrorDetails) -> str:
+    """One of pydantic's errors, in the words of a JSON file."""
+    said = re.sub(r"^Input |, (unable|got) .*", "", found["msg"]).replace("a valid", "of type")
+    return f"{'.'.join(map(str, found['loc']))} {_CAUSES.get(found['type'], said)}."

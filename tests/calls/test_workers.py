@@ -10,6 +10,7 @@ from studio.calls.arguments import check_arguments
 from studio.calls.errors import ArgumentError
 from studio.calls.workers import WorkerError, Workers
 from studio.output.filters import compile_filter
+from tests.support.api import until
 
 ENDLESS = compile_filter("last(repeat(1))", ())
 
@@ -25,14 +26,7 @@ def run(workers, function, *arguments, seconds=60, owner=None):
     return workers.run(function, *arguments, seconds=seconds, task="The job", owner=owner)
 
 
-async def until(condition):
-    async with asyncio.timeout(60):
-        while not condition():
-            await asyncio.sleep(0.01)
-
-
 async def test_one_process_stays_warm_and_ends_with_the_pool(workers):
-    workers.warm()
     first, second = await run(workers, os.getpid), await run(workers, os.getpid)
     assert first == second != os.getpid()
     await workers.close()

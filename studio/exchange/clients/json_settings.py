@@ -6,12 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from studio.tools.json_source import past_filler
+
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _COMMENT = r"//[^\r\n]*+|/\*(?s:.*?)\*/"
 _COMMENTS = re.compile(rf"({_STRING})|{_COMMENT}|\A\ufeff")
 _LAST_COMMAS = re.compile(rf"({_STRING}|[\[{{]\s*+,)|,(?=\s*+[\]}}])")
 _REST_OF_LINE = re.compile(rf"(?:[ \t]++|(?>{_COMMENT}))*+(?=[\r\n])")
-_FILLER = re.compile(r"[\s,:]*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,22 +64,17 @@ def _blank(found: re.Match[str]) -> str:
     return found[1] or re.sub(r"[^\r\n]", " ", found[0])
 
 
-def _skip(plain: str, at: int) -> int:
-    found = _FILLER.match(plain, at)
-    return found.end() if found else at
-
-
 def _object(text: str, path: list[str]) -> tuple[int, int, dict[str, _Member]]:
     """Where the inside of the object at that path starts and ends, and its members."""
     plain, decode = _plain(text), json.JSONDecoder().raw_decode
-    opening, steps = _skip(plain, 0), list(path)
+    opening, steps = past_filler(plain, 0), list(path)
     while True:
-        members, at = {}, _skip(plain, opening + 1)
+        members, at = {}, past_filler(plain, opening + 1)
         while plain[at] != "}":
             key, end = decode(plain, at)
-            value = _skip(plain, end)
+            value = past_filler(plain, end)
             members[key] = _Member(at, value, decode(plain, value)[1])
-            at = _skip(plain, members[key].end)
+            at = past_filler(plain, members[key].end)
         if not steps:
             return opening + 1, at, members
         opening = members[steps.pop(0)].value

@@ -61,7 +61,7 @@ class Collector:
         command = tool.command
         definition = tool.definition.but(description=tool.definition.description or f"{command.method} {command.url}")
         listed = {"name": tool.slug, "description": definition.description, "inputSchema": tool.inputs.listed}
-        json.dumps([listed, definition.curl], ensure_ascii=False).encode()
+        json.dumps([listed, definition.curl], ensure_ascii=False).encode()  # Raises for half of a character.
         own = fingerprint(definition.model_dump_json(exclude={"description", "input_schema"}, exclude_defaults=True))
         origin = f"{command.method} {operation.origin or f'{command.url} {own[:8]}'}"
         self._origins[origin] += 1

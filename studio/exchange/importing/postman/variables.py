@@ -14,7 +14,9 @@ NESTING_LIMIT = 10
 LENGTH_LIMIT = 2**20
 
 # Collections that were made from a description have these in place of values.
-_TYPES = {"integer": "integer", "long": "integer", "number": "number", "double": "number", "float": "number"} | {
+_TYPES = {
+    **dict.fromkeys(("integer", "long"), "integer"),
+    **dict.fromkeys(("number", "double", "float"), "number"),
     "boolean": "boolean",
     **dict.fromkeys(("string", "date", "dateTime", "email", "uuid", "uri"), "string"),
 }
