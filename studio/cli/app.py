@@ -5,6 +5,7 @@ import logging
 import os
 import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -28,6 +29,8 @@ MODULES = (
     "exporting",
     "doctor",
 )
+COMPLETING = "_CURLSMITH_COMPLETE"
+"""Set by a shell that asks for completions."""
 
 app = typer.Typer(rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
 for module in MODULES:
@@ -59,7 +62,16 @@ def run() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     logging.basicConfig(handlers=[_Notices()])
     try:
-        typer.main.get_command(app).main(prog_name="curlsmith", windows_expand_args=False)
+        if sys.argv[1:] or COMPLETING in os.environ:
+            typer.main.get_command(app).main(prog_name="curlsmith", windows_expand_args=False)
+        else:
+            # Typer loads pydantic to read even an empty command line, which would hold up the first paint.
+            named = os.environ.get(WORKSPACE_VARIABLE)
+            open_studio(workspace=Path(named) if named else None)
+    except typer.Exit as ending:
+        sys.exit(ending.exit_code)
+    except KeyboardInterrupt:
+        sys.exit(130)
     except Exception as error:
         message, status = _explain(error)
         tell(message)
