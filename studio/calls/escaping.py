@@ -19,7 +19,7 @@ def as_text(value: Any) -> str:
     """A number has no exponent, which few APIs read in text."""
     if isinstance(value, float):
         return format(Decimal(repr(value)), "f")
-    return plain(value)
+    return str(value) if type(value) is int else plain(value)
 
 
 def percent(text: str) -> str:

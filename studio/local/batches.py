@@ -11,6 +11,10 @@ from studio.local.errors import LocalError
 
 T = TypeVar("T")
 
+FLOOD = 100
+FLOOD_SECONDS = 2
+"""The wait after a batch of FLOOD items or more. Most would only be pushed out by the next batch."""
+
 log = logging.getLogger(__name__)
 
 
@@ -19,6 +23,7 @@ class Batches(Generic[T]):
 
     def __init__(self, handle: Callable[[list[T]], None], seconds: float, limit: int, warning: str) -> None:
         self._handle, self._seconds, self._warning = handle, seconds, warning
+        self._pause = seconds
         self._queue: deque[T] = deque(maxlen=limit)
         self._handling = threading.Lock()
         self._timer: threading.Timer | None = None
@@ -27,7 +32,7 @@ class Batches(Generic[T]):
     def add(self, item: T) -> None:
         self._queue.append(item)
         if self._timer is None:
-            self._timer = timer = threading.Timer(self._seconds, self._on_time)
+            self._timer = timer = threading.Timer(self._pause, self._on_time)
             timer.daemon = True
             timer.start()
 
@@ -54,5 +59,6 @@ class Batches(Generic[T]):
         self._on_time()
 
     def _on_time(self) -> None:
+        self._pause = FLOOD_SECONDS if len(self._queue) >= FLOOD else self._seconds
         self._timer = None
         self.flush()
