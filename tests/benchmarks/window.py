@@ -59,6 +59,7 @@ def window(run):
     print("In a 10 kB command:")
     judge("a keystroke, to its paint", typing["median"], "ms", most=16)
     judge("the slowest of 60", typing["slowest"], "ms")
+    judge("the longest stall in the pause that follows", typing["stall"], "ms")
     print("With a 5 MB reply:")
     judge("the longest stall", medium["stall"], "ms", most=250)
     print("With a 50 MB reply:")

@@ -36,11 +36,13 @@ async def painted():
         await asyncio.sleep(0)
 
 
-async def milliseconds(action, *arguments):
+async def milliseconds(view, action, *arguments):
+    """Until that view has been painted afresh."""
     await asyncio.sleep(0.05)
     started = time.perf_counter()
     action(*arguments)
     await painted()
+    view.viewport().repaint()
     return (time.perf_counter() - started) * 1000
 
 
@@ -65,8 +67,10 @@ async def typing(page):
     editor.setFocus()
     editor.setTextCursor(cursor)
     await asyncio.sleep(AFTERMATH_SECONDS)
-    times = sorted([await milliseconds(QTest.keyClicks, editor, key) for key in typed])
-    await until(lambda: typed in page.document.definition.curl)
+    times = sorted([await milliseconds(editor, QTest.keyClicks, editor, key) for key in typed])
+    with watching_for_stalls():  # A long command is read when the typing pauses.
+        await until(lambda: typed in page.document.definition.curl)
+        await asyncio.sleep(AFTERMATH_SECONDS)
     tell(median=times[len(times) // 2], slowest=times[-1])
 
 
@@ -89,12 +93,12 @@ async def browsing(page):
     tree = await sending(page)
     last, expansions = tree.rows.root.find(("records",)), []
     while last.count:
-        expansions.append(await milliseconds(tree.expand, tree.rows.index_of(last)))
+        expansions.append(await milliseconds(tree, tree.expand, tree.rows.index_of(last)))
         last = last.child(last.count // 2 if last.step > 1 or last.is_range else last.count - 1)
-        expansions.append(await milliseconds(tree.scrollTo, tree.rows.index_of(last)))
+        expansions.append(await milliseconds(tree, tree.scrollTo, tree.rows.index_of(last)))
     bar = tree.verticalScrollBar()
     assert bar.maximum() > 0
-    scrolls = [await milliseconds(bar.setValue, bar.maximum() * step // 20) for step in range(21)]
+    scrolls = [await milliseconds(tree, bar.setValue, bar.maximum() * step // 20) for step in range(21)]
     tell(expand=max(expansions[::2]), scroll=max(scrolls + expansions[1::2]))
     # With no collector at work, as in the window: the hardest baseline.
     gc.disable()
