@@ -25,8 +25,9 @@ from mcp import StdioServerParameters
 from studio.server.address import Address
 from tests.support.api import Answer, Api, until
 from tests.support.clients import connect, names
-from tests.support.desktop import desktop, running
+from tests.support.desktop import desktop
 from tests.support.installs import INSTALLER_ENVIRONMENT, ROOT, run
+from tests.support.processes import running
 from tests.support.serving import SERVER_KEY, Home
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1200)]

@@ -9,10 +9,10 @@ from contextlib import ExitStack
 import pytest
 
 from tests.support.api import Answer
-from tests.support.desktop import running
 from tests.support.hosting import running_host, upload
 from tests.support.installs import ROOT, run
 from tests.support.manual import PAGES, blocks, commands
+from tests.support.processes import running
 from tests.support.serving import CURLSMITH
 
 pytestmark = pytest.mark.slow

@@ -6,7 +6,7 @@ import ssl
 import threading
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from http.client import responses
 from urllib.parse import parse_qsl
@@ -123,6 +123,14 @@ async def read_request(reader):
     else:
         body = await reader.readexactly(int(found.get("content-length", 0)))
     return Seen(method, rest.rpartition(" ")[0], headers, body)
+
+
+async def relay(reader, writer):
+    """Passes one direction of a connection on, until either end closes it."""
+    with suppress(OSError), closing(writer):
+        while data := await reader.read(2**16):
+            writer.write(data)
+            await writer.drain()
 
 
 class Api(Listener):

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from tests.support.installs import run
+from tests.support.processes import running
 
 _CLIPBOARD = """
 import sys
@@ -15,19 +16,6 @@ app.clipboard().setText(sys.argv[1])
 print("held", flush=True)
 app.exec()
 """
-
-
-@contextmanager
-def running(*command, **options):
-    with subprocess.Popen(command, encoding="utf-8", **options) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()
-            try:
-                process.wait(30)
-            finally:
-                process.kill()
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,9 @@ from itertools import count
 import httpx
 import pytest
 
-from tests.support.api import Listener
+from tests.support.api import Listener, relay
 from tests.support.postgres import running_postgres
+from tests.support.processes import announced_port
 
 LOOPBACK = "127.0.0.0/8"
 on_both = pytest.mark.parametrize(
@@ -125,11 +126,8 @@ def host_process(*options, program=(sys.executable, "-m", "studio", "host", "ser
     command = [*program, "--port", "0", *map(str, options)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8", **popen) as process:
         try:
-            said = ""
-            while not (found := re.search(r"http://127\.0\.0\.1:(\d+)", said)):
-                said += (line := process.stderr.readline())
-                assert line, said
-            process.url, process.port = found[0], int(found[1])
+            process.port = announced_port(process)
+            process.url = f"http://127.0.0.1:{process.port}"
             yield process
         finally:
             process.kill()
@@ -143,18 +141,11 @@ class Balancer(Listener):
         self._ports, self._turns = ports, count()
 
     async def converse(self, reader, writer):
-        async def pump(source, sink):
-            with suppress(OSError):
-                while data := await source.read(65536):
-                    sink.write(data)
-                    await sink.drain()
-            sink.close()
-
         turn = next(self._turns) % len(self._ports)
         for port in self._ports[turn:] + self._ports[:turn]:
             with suppress(ConnectionRefusedError):
                 answers, requests = await asyncio.open_connection("127.0.0.1", port)
-                await asyncio.gather(pump(reader, requests), pump(answers, writer))
+                await asyncio.gather(relay(reader, requests), relay(answers, writer))
                 return
 
 

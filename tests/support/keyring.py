@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.processes import running
+
 # No service folders, so the bus can start nothing by itself: neither another keyring nor a prompt.
 BUS_CONFIGURATION = """<busconfig><type>session</type><listen>{address}</listen><auth>EXTERNAL</auth>
 <policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy>
@@ -43,15 +45,6 @@ class RealKeyring:
 
 
 @contextmanager
-def _running(*command, **options):
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL, **options) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-@contextmanager
 def gnome_keyring():
     from secretstorage.exceptions import SecretStorageException
 
@@ -61,17 +54,20 @@ def gnome_keyring():
         address = f"unix:path={folder}/bus"
         (folder / "bus.conf").write_text(BUS_CONFIGURATION.format(address=address))
         found = RealKeyring({"DBUS_SESSION_BUS_ADDRESS": address, "XDG_RUNTIME_DIR": str(folder)})
-        options = {"env": {"PATH": os.environ["PATH"], "HOME": str(folder), **found.environment}}
-        bus = _running(
+        options = {
+            "env": {"PATH": os.environ["PATH"], "HOME": str(folder), **found.environment},
+            "stderr": subprocess.DEVNULL,
+        }
+        bus = running(
             "dbus-daemon", f"--config-file={folder}/bus.conf", "--print-address", stdout=subprocess.PIPE, **options
         )
         assert stack.enter_context(bus).stdout.readline()
         arguments = ("--foreground", "--unlock", "--components=secrets")
-        daemon = _running(
+        daemon = running(
             "gnome-keyring-daemon", *arguments, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, **options
         )
         with stack.enter_context(daemon).stdin as password:
-            password.write(b"test")
+            password.write("test")
         deadline = time.monotonic() + 60
         while True:
             try:
@@ -89,8 +85,8 @@ def real_keyring(private_home, monkeypatch):
     if sys.platform != "linux":
         pytest.skip("gnome-keyring runs on Linux")
     assert shutil.which("gnome-keyring-daemon"), "Install gnome-keyring and dbus."
-    with gnome_keyring() as running:
-        for name, value in running.environment.items():
+    with gnome_keyring() as keyring:
+        for name, value in keyring.environment.items():
             monkeypatch.setenv(name, value)
         monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.SecretService.Keyring")
-        yield running
+        yield keyring

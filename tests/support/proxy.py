@@ -2,7 +2,7 @@
 
 import asyncio
 
-from tests.support.api import Answer, Listener, read_request
+from tests.support.api import Answer, Listener, read_request, relay
 
 
 class Proxy(Listener):
@@ -20,12 +20,4 @@ class Proxy(Listener):
             writer.write(Answer(407 if seen.method == "CONNECT" else 200, json={"via": "proxy"}).render(seen.method))
         far_reader, far_writer = await asyncio.open_connection("127.0.0.1", self._tunnel_port)
         writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
-        await asyncio.gather(_relay(reader, far_writer), _relay(far_reader, writer))
-
-
-async def _relay(reader, writer):
-    try:
-        while data := await reader.read(2**16):
-            writer.write(data)
-    finally:
-        writer.close()
+        await asyncio.gather(relay(reader, far_writer), relay(far_reader, writer))

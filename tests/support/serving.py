@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from pathlib import Path
 from mcp import StdioServerParameters
 
 from studio.server.address import Address
+from tests.support.processes import announced_port
 
 CURLSMITH = Path(sys.executable).with_name("curlsmith")
 SERVER_KEY = "end-to-end-key-5550142"
@@ -61,10 +61,6 @@ class Home:
     def serve(self):
         """The Address of its server. On leaving, that must stop cleanly."""
         with self.start("serve", "--port", "0") as process:
-            said = ""
-            while not (port := re.search(r"127\.0\.0\.1:(\d+)", said)):
-                said += (line := process.stderr.readline())
-                assert line, said
-            yield Address(port=int(port[1]))
+            yield Address(port=announced_port(process))
             process.terminate()
             assert "Traceback" not in process.communicate(timeout=60)[1]
