@@ -31,6 +31,15 @@ async def user_is_caller(tool: Tool, request: Request, client: str, /) -> bool:
     return True
 
 
+@dataclass(slots=True, eq=False)
+class Running:
+    """A call that has not ended."""
+
+    tool: str
+    client: str
+    started: float
+
+
 @dataclass(slots=True)
 class _Call:
     """As much as is known of a call, should it stop here."""
@@ -74,6 +83,8 @@ class Pipeline:
         self._account = account
         self._tokens = Tokens(secrets, self.engine.send)
         self._delivery = Delivery(self.engine)
+        self.under_way: list[Running] = []
+        """Oldest first. Another thread may read a copy."""
 
     async def __aenter__(self) -> Self:
         return self
@@ -103,6 +114,7 @@ class Pipeline:
         call = _Call(tool, tool.inputs.by_own_names(arguments), client)
         started, clock = time.time(), time.perf_counter()
         ending: Result | CallError
+        self.under_way.append(running := Running(tool.slug, client, started))
         try:
             ending = await self._run(call, approver, fresh)
         except asyncio.CancelledError:
@@ -114,6 +126,8 @@ class Pipeline:
             ending = error
         except Exception as error:  # A traceback could show a key, and the caller is still owed an answer.
             ending = CallError(f"A fault in Curlsmith stopped the call. {type(error).__name__}: {error}")
+        finally:
+            self.under_way.remove(running)
         return self._finish(call, started, clock, ending)
 
     async def _run(self, call: _Call, approver: Approver | None, fresh: bool) -> Result:
@@ -163,11 +177,10 @@ class Pipeline:
     def _finish(self, call: _Call, started: float, clock: float, ending: Result | CallError) -> Outcome:
         error, result = (None, ending) if isinstance(ending, Result) else (ending, self._explain(call, ending))
         arguments, request = call.tool.inputs.storable(call.arguments), call.masked
-        if request and arguments and (redactor := Redactor(call.credentials)):
-            # A caller that knows a key may pass it as any argument.
-            masked = {name: redactor.value(value) for name, value in arguments.items()}
-            if masked != arguments:
-                arguments, request = masked, redactor.request(request)
+        # A caller that knows a key may pass it as any argument.
+        if request and arguments and (redactor := Redactor(call.credentials)).value(arguments) is not arguments:
+            arguments = {name: redactor.value(value) for name, value in arguments.items()}
+            request = redactor.request(request)
         outcome = Outcome(
             tool=call.tool,
             client=call.client,

@@ -14,6 +14,7 @@ from pathlib import Path
 from studio.calls.errors import CallError, NotAllowed, SecretMissing
 from studio.calls.permissions import FileUse, Permission, SecretUse
 from studio.calls.services import Secret, Token
+from studio.curl.credentials import words_of
 from studio.local import demo
 from studio.local.errors import Conflict, KeyringUnavailable, LocalError
 from studio.local.secret_store import PREFIX, Grant, SecretStore, Source
@@ -21,6 +22,8 @@ from studio.local.state import State
 from studio.local.uses import Use, fixed_route, uses_of
 from studio.local.workspace import Workspace
 from studio.tools.tool import Tool, read_command
+
+_GENERIC_WORDS = frozenset("your my insert here api apikey access auth bearer secret key token password".split())
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +48,14 @@ class WorkspaceSecrets:
 
     def has(self, name: str) -> bool:
         return self._store.held(name).source is not Source.MISSING
+
+    def is_another_apis(self, name: str, uses: Iterable[Use]) -> bool:
+        """Whether a name that any API's docs might use, such as `API_KEY`, holds a key for other origins only."""
+        if not _GENERIC_WORDS.issuperset(words_of(name)):
+            return False
+        held, wanted = self._store.held(name), {self._lasting(use.origin) for use in uses}
+        allowed = {grant.origin for grant in held.grants}
+        return held.source is not Source.ENVIRONMENT and bool(allowed and wanted) and allowed.isdisjoint(wanted)
 
     def covers(self, name: str, uses: Iterable[Use]) -> bool:
         """Whether it may be sent to each of them."""

@@ -3,7 +3,6 @@
 import asyncio
 import signal
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtGui import QIcon
@@ -28,16 +27,18 @@ def run(workspace: Path | None) -> int:
     chosen = preferences().value("theme")
     Theme(app, next((mode for mode in Mode if mode == chosen), Mode.SYSTEM))
     with collecting_here(), asyncio.Runner(loop_factory=lambda: QEventLoop(app)) as runner:
-        runner.run(_show(workspace))
+        runner.run(_show(app, workspace))
     return 0
 
 
-async def _show(workspace: Path | None) -> None:
+async def _show(app: QApplication, workspace: Path | None) -> None:
     window = MainWindow()
     with report_failures(window.report):
-        with suppress(NotImplementedError):  # Windows has no such handlers.
-            for number in (signal.SIGINT, signal.SIGTERM):
-                asyncio.get_running_loop().add_signal_handler(number, window.close)
+        if sys.platform != "win32":
+            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                if signal.getsignal(number) is not signal.SIG_IGN:  # As under nohup.
+                    asyncio.get_running_loop().add_signal_handler(number, window.end)
+        app.commitDataRequest.connect(lambda _: window.save_all())
         window.show()
         await window.start(workspace)
         await window.closed.wait()

@@ -14,6 +14,7 @@ from studio.curl.command import Command, Role
 from studio.curl.naming import tool_name
 from studio.curl.source import Span
 from studio.local.entry import Entry
+from studio.local.uses import uses_of
 from studio.output.values import Schema
 from studio.tools.definition import Definition
 from studio.tools.problems import Problem
@@ -116,7 +117,15 @@ class Document(QObject):
         self.settling.emit()
         self.replace(label, self.definition.but(**changes), by, merge=merge)
 
-    def replace(self, label: str, definition: Definition, by: object = None, *, merge: bool = False) -> None:
+    def replace(
+        self,
+        label: str,
+        definition: Definition,
+        by: object = None,
+        *,
+        merge: bool = False,
+        arguments: Mapping[str, Any] | None = None,
+    ) -> None:
         """One undo step. With `merge`, as for typing, it joins the last step of that label and author."""
         self.settling.emit()
         if same(definition, self.definition):
@@ -126,7 +135,7 @@ class Document(QObject):
         if not merge:
             self._step_is_open = True
             asyncio.get_running_loop().call_soon(setattr, self, "_step_is_open", False)
-        self._show(label, definition, by)
+        self._show_both(label, definition, self.arguments if arguments is None else arguments, by)
         if pasted:
             self.take_name()
             if self.command.credentials:
@@ -162,12 +171,12 @@ class Document(QObject):
     def undo(self) -> None:
         self.settling.emit()
         if self.steps.undo_label:
-            self._restore("Undo", *self.steps.undo((self.definition, self.arguments)))
+            self._show_both("Undo", *self.steps.undo((self.definition, self.arguments)))
 
     def redo(self) -> None:
         self.settling.emit()
         if self.steps.redo_label:
-            self._restore("Redo", *self.steps.redo((self.definition, self.arguments)))
+            self._show_both("Redo", *self.steps.redo((self.definition, self.arguments)))
 
     def refresh(self) -> None:
         """Catch up with the workspace's values, the secrets that are set, and the tool's MCP name."""
@@ -222,7 +231,9 @@ class Document(QObject):
         return entry.slug if entry and saved else slug(definition.name)
 
     def _secrets_set(self) -> frozenset[str]:
-        return frozenset(filter(self.session.bench.secrets.has, self.command.names(Role.SECRET)))
+        secrets, uses = self.session.bench.secrets, uses_of(self.command)
+        names = self.command.names(Role.SECRET)
+        return frozenset(name for name in names if secrets.has(name) and not secrets.is_another_apis(name, uses))
 
     def _show(self, label: str, definition: Definition, by: object = None) -> None:
         before = self.definition
@@ -232,9 +243,9 @@ class Document(QObject):
         self.changed.emit(Change(label, by, before))
         self._shape()
 
-    def _restore(self, label: str, definition: Definition, arguments: Mapping[str, Any]) -> None:
+    def _show_both(self, label: str, definition: Definition, arguments: Mapping[str, Any], by: object = None) -> None:
         earlier, self.arguments = self.arguments, arguments
-        self._show(label, definition)
+        self._show(label, definition, by)
         if arguments is not earlier:
             self.arguments_changed.emit(None)
 

@@ -1,6 +1,6 @@
 """Turns the action table into Qt's actions and menus, and keeps them up to date."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -28,7 +28,7 @@ class Menus(QObject):
         for menu, shown in self._menus.items():
             self._fill(shown, [row for row in self.table if row.menu is menu])
         self._menus[Menu.TOOL].addSeparator()
-        self._of_panes: list[QAction] = []
+        self._of_panes: dict[str, QMenu] = {}
 
     def drop_down(self, name: str) -> QMenu:
         """The actions that stand beside that button. Submenus are laid flat, under a line."""
@@ -40,11 +40,15 @@ class Menus(QObject):
             menu.addAction(self.actions[row.id])
         return menu
 
-    def show_pane_actions(self, actions: list[QAction]) -> None:
-        for action in self._of_panes:
-            self._menus[Menu.TOOL].removeAction(action)
-        self._of_panes = actions
-        self._menus[Menu.TOOL].addActions(actions)
+    def show_pane_actions(self, panes: Mapping[str, list[QAction]]) -> None:
+        """Each pane has a submenu of the Tool menu, which would else be taller than a small screen."""
+        for title in panes:
+            if title not in self._of_panes:
+                self._of_panes[title] = self._menus[Menu.TOOL].addMenu(title)
+        for title, menu in self._of_panes.items():
+            menu.clear()
+            menu.addActions(panes.get(title, []))
+            menu.setEnabled(title in panes)
 
     def refresh(self) -> None:
         for row in self.table:

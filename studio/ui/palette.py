@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QApplication, QDialog, QHeaderView, QLineEdit, QTr
 
 from studio.ui import theme
 from studio.ui.theme import GAP, MARGIN, Colour, Tone
-from studio.ui.widgets.dialog import answer
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import Rule, column, restyle, row
 
@@ -83,7 +82,8 @@ class Palette(QDialog):
         self._nothing.setVisible(not self._shown)
 
 
-async def open_palette(studio: "Studio") -> None:
+def open_palette(studio: "Studio") -> None:
+    """At once, not in a task: keys that are already waiting would else be typed into the tool."""
     menus, page = studio.menus, studio.page
     actions = [(found.submenu, menus.actions[found.id]) for found in menus.table if found.id != "palette"]
     actions += [("", action) for action in (page.pane_actions if page else ())]
@@ -92,8 +92,9 @@ async def open_palette(studio: "Studio") -> None:
         for entry in studio.session.workspace.entries
     ]
     palette = Palette(studio, [*(_offer(group, action) for group, action in actions if action.isEnabled()), *tools])
-    if await answer(palette):
-        palette.chosen.run()
+    palette.accepted.connect(lambda: palette.chosen.run())
+    palette.finished.connect(palette.deleteLater)
+    palette.open()
 
 
 def _offer(group: str, action: QAction) -> Offer:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 from studio.calls.arguments import check_arguments
 from studio.calls.errors import ArgumentError, NotAllowed, SecretMissing
@@ -12,9 +13,11 @@ from studio.calls.pipeline import Pipeline, user_is_caller
 from studio.calls.reply import Reply
 from studio.calls.result import Result
 from studio.calls.shaping import reshape
+from studio.curl.credentials import secret_name
 from studio.curl.edits import rename
+from studio.curl.examples import input_name
 from studio.local.errors import Conflict
-from studio.local.uses import uses_of
+from studio.local.uses import Use, uses_of
 from studio.tools.tool import Tool, read_command
 from studio.ui.prompts import SecretDialog, ask_permission
 from studio.ui.widgets.dialog import answer
@@ -29,10 +32,17 @@ async def send(document: "Document") -> Outcome | None:
     """None if the tool has problems. A question that the user declines leaves the outcome that raised it."""
     session = document.session
     while tool := document.tool:
+        # Asked before the call, so that a question is not recorded as a failure.
+        lacking = next((name for name in tool.secrets if name not in document.secret_names), None)
+        if lacking and await ask_secret(document, lacking):
+            await document.file.save()
+            continue
         arguments = document.present_arguments
         call = session.pipeline.call(tool, arguments, CLIENT, approver=user_is_caller, fresh=True)
         outcome = await session.engine.run(call)
         match outcome.error:
+            case _ if lacking:
+                return outcome
             case SecretMissing(names=[name, *_]) if await ask_secret(document, name):
                 await document.file.save()
             case NotAllowed(permissions=permissions) if await ask_permission(session.window, permissions):
@@ -55,16 +65,29 @@ async def ask_secret(document: "Document", name: str) -> bool:
         return True
     # A secret that starts the URL, such as a webhook, names its own origin.
     uses = uses or uses_of(read_command(document.definition, {**session.workspace.own_values, name: value}))
-    try:
-        notice = await asyncio.to_thread(session.bench.secrets.save, name, value, uses)
-    except Conflict:
-        move = await asyncio.to_thread(session.bench.keys.keep, name, value, uses)
-        document.edit("Rename secret", curl=rename(document.command, name, move.name))
-        notice = f"Another workspace has a different ${name}, so this one is ${move.name}."
+    if session.bench.secrets.is_another_apis(name, uses):
+        wish = secret_name(urlsplit(uses[0].origin).hostname or "", input_name(name))
+        notice = await _keep_apart(document, name, wish, value, uses, "Another API")
+    else:
+        try:
+            notice = await asyncio.to_thread(session.bench.secrets.save, name, value, uses)
+        except Conflict:
+            notice = await _keep_apart(document, name, name, value, uses, "Another workspace")
     if notice:
         session.warned.emit(notice)
     session.secrets_changed.emit()
     return True
+
+
+async def _keep_apart(
+    document: "Document", name: str, wish: str, value: str, uses: list[Use], holder: str
+) -> str | None:
+    """Keep the key under a name that is free, and say so. The key that has `name` is left alone."""
+    move = await asyncio.to_thread(document.session.bench.keys.keep, wish, value, uses)
+    if move.name == name:
+        return None
+    document.edit("Rename secret", curl=rename(document.command, name, move.name))
+    return f"{holder} has a different ${name}, so this one is ${move.name}." if move.lasting else move.notice
 
 
 async def shape(document: "Document") -> Result | None:

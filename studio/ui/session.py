@@ -16,7 +16,7 @@ from studio.ui.engine import EngineThread
 from studio.ui.tasks import spawn
 
 if TYPE_CHECKING:
-    from studio.calls.pipeline import Pipeline
+    from studio.calls.pipeline import Pipeline, Running
 
 OPEN_TOOLS = 12
 """Past this many, the saved tool that was used longest ago is closed, and its undo steps go with it."""
@@ -39,6 +39,8 @@ class Session(QObject):
         self.engine = engine
         self.documents: list[Document] = []
         self.shown: Document | None = None
+        self.attended = True
+        """False once the system is ending the studio: a save then asks nothing, and leaves a conflict as a draft."""
         self._noticed.connect(self.changed, Qt.ConnectionType.QueuedConnection)
         self._unsubscribe = self.workspace.subscribe(self._noticed.emit)
         self._watching = spawn(self, engine.run(self.workspace.watch()))
@@ -47,6 +49,11 @@ class Session(QObject):
     def pipeline(self) -> "Pipeline":
         """Use it on the engine's loop."""
         return self.bench.pipeline()
+
+    @property
+    def running(self) -> "list[Running]":
+        """The calls that Send and the embedded server have under way."""
+        return self.pipeline.under_way.copy() if "pipeline" in vars(self) else []
 
     @property
     def window(self) -> QWidget | None:

@@ -124,7 +124,7 @@ class Studio(QWidget):
         self.session.shown = document
         self._show_key(key if document or entry else None)
         if document is not left:
-            self.menus.show_pane_actions(self.page.pane_actions if self.page else [])
+            self.menus.show_pane_actions(self.page.pane_menus if self.page else {})
             if left:
                 spawn(left, self._leave(left))
 
@@ -187,7 +187,7 @@ class Studio(QWidget):
         page = self._open.pop(document)
         if page is self.page:
             self._key = document.file.key
-            self.menus.show_pane_actions([])
+            self.menus.show_pane_actions({})
             self._pages.setCurrentWidget(self._welcome)
         self._pages.removeWidget(page)
         page.deleteLater()

@@ -126,6 +126,8 @@ class ToolFile(QObject):
         try:
             await self._write(overwrite)
         except Conflict as conflict:
+            if not self._session.attended:
+                return
             side = await ask_conflict(self._session.window, self._document.definition.name, str(conflict))
             if side is Side.MINE:
                 await self._write(overwrite=True)

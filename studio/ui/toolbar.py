@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QKeySequence, QResizeEvent
+from PySide6.QtGui import QAction, QIcon, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame
 
 from studio.ui.action import Side
@@ -25,7 +25,7 @@ class Toolbar(QFrame):
         super().__init__()
         self.setObjectName("toolbar")
         self._menus = menus
-        self._titles: dict[Button, str] = {}
+        self._faces: dict[Button, tuple[str, QIcon]] = {}
         root = studio.session.workspace.root
         name = self.fontMetrics().elidedText(root.name, Qt.TextElideMode.ElideRight, _LONGEST_NAME)
         workspace = Button(name, kind="quiet", icon="folder-simple")
@@ -49,14 +49,14 @@ class Toolbar(QFrame):
         self._fit()
 
     def _fit(self) -> None:
-        """Where room is short, the last buttons at the left keep only their icons."""
-        for button, title in self._titles.items():
-            button.setText(title)
-        for button in reversed(self._titles):
+        """Where room is short, the buttons at the left all lose their icons; where shorter, their words instead."""
+        for words, icons in ((True, True), (True, False), (False, True)):
+            for button, (title, icon) in self._faces.items():
+                button.setText(title if words else "")
+                button.setIcon(icon if icons else QIcon())
             self._line.activate()
             if self._line.minimumSize().width() <= self.width():
                 return
-            button.setText("")
 
     def _buttons(self, side: Side) -> QBoxLayout:
         buttons = row(gap=2)
@@ -66,7 +66,7 @@ class Toolbar(QFrame):
             button.setToolTip(_tip(action))
             button.setAccessibleName(title)
             if side is Side.LEFT:
-                self._titles[button] = title
+                self._faces[button] = title, button.icon()
             action.enabledChanged.connect(button.setEnabled)
             group = row(button, gap=0)
             if any(other.beside == found.id for other in self._menus.table):

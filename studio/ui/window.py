@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QUrl
 from PySide6.QtGui import QCloseEvent, QDesktopServices, QPaintEvent
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QDialog, QMainWindow
 
 from studio.local.errors import LocalError
 from studio.ui.engine import EngineThread
@@ -77,6 +77,19 @@ class MainWindow(QMainWindow):
         else:
             show = ("Show log", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(str(log))))
             self.studio.say(text, Tone.DANGER, [show] if log else [])
+
+    def end(self) -> None:
+        """Close with nobody there to answer a question."""
+        if self.studio:
+            self.studio.session.attended = False
+        for dialog in self.findChildren(QDialog):
+            dialog.reject()
+        self.close()
+
+    def save_all(self) -> None:
+        """Before a logout, which the user may yet call off."""
+        if self.studio:
+            self.studio.run(self.studio.session.save_all())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

@@ -1,8 +1,11 @@
 from threading import Event
 
+import pytest
+
 from studio.calls.reply import Reply
 from studio.curl.source import Span
 from studio.output.fields import OutputField
+from studio.ui.reply.pane import ReplyPane
 from tests.support.api import Answer
 from tests.support.local import files_holding
 from tests.support.ui import click, find, retype, shown_text
@@ -160,3 +163,44 @@ def test_text_that_was_made_secret_can_be_put_back(make_document, wait):
     wait(document.make_secret(Span(curl.index("north"), len(curl) - 1), "BERTH", "north-quay-12"))
     wait(document.keys.put_back(document.keys.moves[0]))
     assert document.definition.curl == curl
+
+
+def enter_key(dialog, key):
+    asking = dialog("Set $")
+    retype(asking.field, key)
+    click(asking, "Save")
+
+
+@pytest.mark.parametrize("written", ["YOUR_API_KEY", "$API_KEY", "<token>"])
+def test_two_apis_never_share_a_generic_name(make_document, session, api, other_api, qtbot, dialog, written):
+    first, second = (
+        make_document(f'curl {server.url} -H "Authorization: Bearer {written}"', name)
+        for name, server in (("First", api), ("Second", other_api))
+    )
+    for document, key in ((first, KEY), (second, "the-other-apis-key"), (first, None)):
+        document.send()
+        if key:
+            enter_key(dialog, key)
+        qtbot.waitUntil(lambda document=document: not document.sending)
+    assert [request.header("Authorization") for request in api.requests] == [f"Bearer {KEY}"] * 2
+    assert other_api.last.header("Authorization") == "Bearer the-other-apis-key"
+    assert second.tool.secrets[0].startswith("LOCAL_")
+
+    def statuses():
+        return [call.status for call in session.machine.history.calls(session.workspace.root, 0, 10)]
+
+    qtbot.waitUntil(lambda: len(statuses()) >= 3)
+    assert statuses() == [200] * 3
+
+
+def test_a_key_that_is_turned_down_is_changed_from_the_reply(make_document, show, api, qtbot, dialog):
+    api.script(Answer(401))
+    document = make_document(f'curl {api.url} -H "Authorization: Bearer $TIDES_KEY"')
+    pane = show(ReplyPane(document))
+    document.send()
+    enter_key(dialog, "a-mistyped-key")
+    qtbot.waitUntil(lambda: not document.sending)
+    click(pane, "Try another key…")
+    enter_key(dialog, KEY)
+    qtbot.waitUntil(lambda: document.reply.status == 200)
+    assert api.last.header("Authorization") == f"Bearer {KEY}"

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractScrollArea,
     QAbstractSpinBox,
+    QApplication,
     QComboBox,
     QLineEdit,
     QPushButton,
@@ -308,3 +309,22 @@ def test_a_workspace_that_cannot_be_read_leaves_a_window_to_work_in(open_window,
     window = open_window(tmp_path / "notes.txt")
     assert window.windowTitle() == "Starter – Curlsmith"
     assert "notes.txt cannot be read" in shown_text(window)
+
+
+def test_a_narrow_toolbar_keeps_its_words_and_the_tool_menu_fits_a_small_screen(window, qtbot):
+    press(window, "Ctrl+N")
+    checks = find(window.studio.toolbar, "Checks")
+    while not checks.icon().isNull():
+        assert checks.text() == "Checks"
+        window.resize(window.width() - 20, 720)
+        qtbot.waitUntil(lambda: window.studio.toolbar.width() == window.width())
+    assert checks.text() == "Checks"
+    assert max(entry.menu().sizeHint().height() for entry in window.menuBar().actions()) < 560
+
+
+def test_keys_that_follow_ctrl_k_at_once_go_to_the_palette(window):
+    press(window, "Ctrl+N")
+    window.studio.menus.actions["palette"].trigger()
+    palette = QApplication.activePopupWidget()
+    assert palette.focusWidget() is palette.search
+    palette.reject()

@@ -44,8 +44,9 @@ def status_text(call: Call) -> str:
 
 def tokens_text(call: Call) -> str:
     """The reply's, and what the model was given."""
-    before = "" if call.tokens_before in (None, call.tokens_after) else f"{about(call.tokens_before or 0)} → "
-    return before + about(call.tokens_after)
+    after = about(call.tokens_after)
+    before = after if call.tokens_before is None else about(call.tokens_before)
+    return after if before == after else f"{before} → {after}"
 
 
 class CallModel(QAbstractTableModel):

@@ -1,6 +1,7 @@
-"""The strip along the bottom, which shows the last call and opens to the table."""
+"""The strip along the bottom, which shows the running or last call and opens to the table."""
 
 import asyncio
+import time
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
@@ -112,7 +113,11 @@ class ActivityPane(QWidget):
         self._empty.setVisible(self.is_open and not calls)
         if self._table:
             self._table.setVisible(self.is_open and bool(calls))
-        if not recording:
+        if running := self._studio.session.running:
+            first, more = running[0], f"   ·   and {len(running) - 1} more" if running[1:] else ""
+            self._say(f"{first.client}   ·   {first.tool}   ·   {time.time() - first.started:.0f} s{more}", "Running")
+            self._status.set_tone(Tone.ACCENT)
+        elif not recording:
             self._say("Calls are not being recorded.")
         elif self.is_open or not calls:
             self._say("" if self.is_open else "No calls yet")

@@ -38,6 +38,7 @@ class CallTable(QWidget):
         self._chosen: tuple[Call, Details] | None = None
         self.view = view = QTreeView(rootIsDecorated=False, uniformRowHeights=True, allColumnsShowFocus=True)
         view.setAccessibleName("Calls")
+        view.ensurePolished()  # Else every row keeps the height that the first had without the theme.
         view.setModel(model)
         view.setMinimumHeight(60)
         view.header().setStretchLastSection(False)

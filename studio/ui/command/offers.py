@@ -17,6 +17,8 @@ from studio.ui.theme import Tone
 
 MAKE_INPUT = "Make input"
 AS_INPUT = "Input"
+_QUESTIONS = frozenset("q query search term keyword keywords question prompt input content text message".split())
+_SETTINGS = frozenset("role type model stream format version".split())
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +64,8 @@ class Adviser:
         ]
 
     def suggestions(self) -> Iterator[Remark]:
-        for example in self._document.command.examples:
+        """What an agent would most likely choose comes first, since few fit in the bar."""
+        for example in sorted(self._document.command.examples, key=_rank):
             if not example.stand_in:
                 offer = Offer(f"Make input {example.name}", partial(changes.make_input, self._document, example))
                 yield Remark(f"{example.name}: {in_words(example.value)}", example.span, (offer,))
@@ -147,3 +150,9 @@ class Adviser:
     def _keep(self, variable: Variable) -> Offer:
         name = changes.written_name(self._document.command, variable)
         return Offer("Keep as text", partial(changes.keep_literal, self._document, name))
+
+
+def _rank(example: Example) -> tuple[int, int]:
+    """Of a conversation's messages, the last is the question."""
+    name = example.name.lower()
+    return 0 if name in _QUESTIONS else 2 if name in _SETTINGS else 1, -example.span.start if name == "content" else 0

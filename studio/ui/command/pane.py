@@ -111,8 +111,9 @@ class CommandPane(QWidget):
     def _hand_over(self) -> None:
         if label := self._held:
             self._held = None
-            definition = self._lost.follow(self._document.definition, self.editor.text())
-            self._document.replace(label, definition, self, merge=label == "Type")
+            document = self._document
+            definition, arguments = self._lost.follow(document.definition, document.arguments, self.editor.text())
+            document.replace(label, definition, self, merge=label == "Type", arguments=arguments)
             self._paint()
             if label == "Paste":
                 self._advise()

@@ -30,7 +30,7 @@ class FieldList(QScrollArea):
         self._heads, self._row_box, self._failure_box = Heads(), column(gap=0), column(gap=0)
         content = QWidget()
         parts = self._heads, self._row_box, empty, self._failure_box
-        content.setLayout(column(*parts, STRETCH, gap=0, margins=(TIGHT, TIGHT + 2, GAP, TIGHT)))
+        content.setLayout(column(*parts, STRETCH, gap=0, margins=(TIGHT, TIGHT, GAP, TIGHT)))
         self.setWidget(content)
         self.setAccessibleName("Output fields")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -13,6 +13,8 @@ from studio.ui.widgets.labels import Badge, ElidedLabel, Label
 from studio.ui.widgets.layout import column, row
 
 _MANY_TOKENS = 10_000
+_LEAST_SAVING = 10
+"""In percent. Estimates have two figures, so a smaller one may not show in them."""
 
 
 class Preview(QWidget):
@@ -33,12 +35,17 @@ class Preview(QWidget):
         document.changed.connect(lambda: None if document.result else self._show())
         self._show()
 
+    @property
+    def _is_shaped(self) -> bool:
+        definition = self._document.definition
+        return bool(definition.output_fields or definition.output_schema or self._document.command.filter)
+
     def _show(self) -> None:
         reply, outcome = self._document.reply, self._document.outcome
         result = outcome.result if outcome and not reply else self._document.result
         self.badge.setVisible(bool(result))
         self.view.set_text(result.text if result else "")
-        self.saving.setText(_saving(reply, result) if reply and result else "")
+        self.saving.setText(_saving(reply, result, self._is_shaped) if reply and result else "")
         if result:
             self.badge.setText("An error" if result.is_error else about_tokens(result.tokens))
             doubtful = result.warnings or result.tokens > _MANY_TOKENS
@@ -49,13 +56,18 @@ class Preview(QWidget):
         else:
             waiting = "Its exact text shows here once there is a reply."
         self.view.editor.setPlaceholderText(waiting)
+        self.view.editor.viewport().update()  # Qt leaves the old placeholder on the screen.
 
 
-def _saving(reply: Reply, result: Result) -> str:
+def _saving(reply: Reply, result: Result, is_shaped: bool) -> str:
     if result.attachment:
         return f"and the {result.attachment.kind} itself, {size_text(len(result.attachment.data))}"
     if result.is_error:
         return about_tokens(result.tokens)
     percent = min(99, round(100 * (1 - result.tokens / reply.tokens))) if reply.tokens else 0
     before = f"the reply's {about(reply.tokens)}"
-    return f"{percent}% fewer than {before}" if percent > 0 else f"no fewer than {before}"
+    if percent >= _LEAST_SAVING:
+        return f"{percent}% fewer than {before}"
+    if not is_shaped:
+        return "the whole reply"
+    return "about as many as the reply" if percent > -_LEAST_SAVING else f"more than {before}"

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import QPoint, QSize, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent
+from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from studio.output.fields import OutputField
@@ -19,6 +19,7 @@ from studio.ui.widgets.notices import Glyph
 BUTTON = 22
 GRIP = 16
 _NAME, _DEFAULT, _INDENT = 112, 72, 12
+_HEAD_HEIGHT = 26
 _SMALL_ICON = QSize(12, 12)
 _ARROWS: dict[int, int] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 
@@ -93,6 +94,11 @@ class Note(Label):
         self.setVisible(bool(text))
 
 
+def _name_width(line: QWidget) -> int:
+    """All lines are as wide as the list, so their columns stay in step."""
+    return max(_NAME, min(2 * _NAME, line.width() // 4))
+
+
 def _remove_button() -> IconButton:
     button = IconButton("x", "Remove")
     button.setIconSize(_SMALL_ICON)
@@ -111,6 +117,7 @@ class FieldRow(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.address: Address = ()
+        self._indent = 0
         self.grip = Grip()
         self.star = IconButton("star", "Primary: the model gets it first, as plain text")
         self.name = Cell("name", code=False)
@@ -133,7 +140,7 @@ class FieldRow(QWidget):
 
     def show_field(self, address: Address, field: OutputField, faults: Mapping[str, str], warning: str) -> None:
         self.address, called = address, field.name or "the unnamed field"
-        indent = min(len(address) - 1, 3) * _INDENT
+        indent = self._indent = min(len(address) - 1, 3) * _INDENT
         self.star.setVisible(not indent)
         self._branch.setVisible(bool(indent))
         self._lead.setContentsMargins(BUTTON + indent - self._branch.width() if indent else 0, 0, 0, 0)
@@ -141,7 +148,7 @@ class FieldRow(QWidget):
             theme.icon("star-fill", Colour.ACCENT_TEXT) if field.primary else theme.icon("star", Colour.FAINT)
         )
         self.star.setAccessibleName(f"{'Stop making' if field.primary else 'Make'} {called} primary")
-        self.name.setFixedWidth(_NAME - indent)
+        self.name.setFixedWidth(_name_width(self) - indent)
         self.name.show_text(field.name, f"Name of {called}", faults.get("name", ""))
         self.origin.setVisible(field.source == "headers")
         self.origin.setIndent(GAP)
@@ -162,6 +169,9 @@ class FieldRow(QWidget):
         self.transform.setAccessibleName(f"Transform of {called}")
         self.transform.setAccessibleDescription(written)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.name.setFixedWidth(_name_width(self) - self._indent)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if step := _ARROWS.get(event.key()):
             (self.shifted if event.modifiers() & Qt.KeyboardModifier.AltModifier else self.stepped).emit(step)
@@ -178,13 +188,15 @@ class FailureRow(QWidget):
         self.path = Cell("all of it")
         self.remove = _remove_button()
         self.note = Note()
-        title = Label("Fails if set", Tone.MUTED)
-        title.setFixedWidth(_NAME)
+        title = self._title = Label("Fails if set", Tone.MUTED)
         title.setContentsMargins(GAP + 1, 0, 0, 0)
         title.setToolTip("The call fails if this path finds a value that is not null, false or empty.")
         self.controls = (self.path, self.remove)
         mark = row(Glyph("warning-circle-fill", Colour.DANGER), margins=(GRIP + 3, 0, 3, 0))
         self.setLayout(column(row(mark, title, self.path, self.remove, gap=0, grow=self.path), self.note, gap=0))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._title.setFixedWidth(_name_width(self))
 
     def show_path(self, path: str, fault: str) -> None:
         self.path.show_text(path, "Path that means failure", fault)
@@ -202,6 +214,10 @@ class Heads(QWidget):
         ]
         for title in titles:
             title.setContentsMargins(GAP + 1, 0, 0, 0)
-        name.setFixedWidth(_NAME)
+        self._name = name
         default.setFixedWidth(_DEFAULT)
         self.setLayout(row(name, path, transform, default, gap=0, margins=(GRIP + BUTTON, 0, BUTTON, 0), grow=path))
+        self.setFixedHeight(_HEAD_HEIGHT)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._name.setFixedWidth(_name_width(self))

@@ -80,7 +80,7 @@ class FormPane(Page):
             return field_for(name, schema)
         field = FileField(name, schema)
         field.failed.connect(lambda message: self._rows[name].say(message))
-        field.not_text.connect(partial(self._offer_base64, name))
+        field.not_text.connect(partial(self._take_any_file, name))
         return field
 
     def _store(self, name: str, field: Field) -> None:
@@ -163,14 +163,11 @@ class FormPane(Page):
             else:
                 line.say()
 
-    def _offer_base64(self, name: str, path: Path) -> None:
-        def allow() -> None:
-            self._set(name, "Take any file", "contentEncoding", "base64")
-            if isinstance(field := self._rows[name].field, FileField):
-                field.load(path)
-
-        self._stop_checking()
-        self._rows[name].say(f"{path.name} is not text, and this input takes text.", actions=[("Take any file", allow)])
+    def _take_any_file(self, name: str, path: Path) -> None:
+        """Choosing a file that is not text shows what the input is for."""
+        self._set(name, "Take any file", "contentEncoding", "base64")
+        if isinstance(field := self._rows[name].field, FileField):
+            field.load(path)
 
     def _set(self, name: str, label: str, key: str, value: Any) -> None:
         schema = with_part(self._document.schema, ("properties", name, key), value)

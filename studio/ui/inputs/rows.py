@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontMetrics
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from studio.ui import theme
@@ -17,6 +17,7 @@ from studio.ui.widgets.labels import ElidedLabel, Label, plain_tip
 from studio.ui.widgets.layout import column, row
 
 WIDEST_LABEL = 150
+_NO_VALUE_KEYS = "Ctrl+0"
 
 
 def label_width(names: Iterable[str]) -> int:
@@ -41,6 +42,11 @@ class FieldRow(QWidget):
         label.setToolTip(plain_tip(f"{label.text()}\n{about}".strip()))
         self._unset = IconButton("x", f"Unset {field.name}", lambda: self._enter(UNSET))
         self._more = IconButton("dots-three", f"More for {field.name}", self._offer_empty)
+        self._unset.setToolTip(
+            f"Unset  {QKeySequence(_NO_VALUE_KEYS).toString(QKeySequence.SequenceFormat.NativeText)}"
+        )
+        for button in (self._unset, self._more):
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Tab goes from field to field.
         buttons = holding(row(self._unset, self._more, gap=0))
         buttons.setFixedSize(self._unset.sizeHint().width(), LINE_HEIGHT)
         self.note = Label(font=theme.small_font(), wrap=True)
@@ -79,6 +85,13 @@ class FieldRow(QWidget):
             self._remarks.addWidget(button)
             button.show()
             mend_tab_order(self)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        shown = next((button for button in (self._unset, self._more) if button.isVisible()), None)
+        if shown and QKeySequence(event.keyCombination()) == QKeySequence(_NO_VALUE_KEYS):
+            shown.click()
+        else:
+            super().keyPressEvent(event)
 
     def _show_buttons(self) -> None:
         unset = self.field.value() is UNSET

@@ -22,7 +22,7 @@ from studio.ui.reply.status import StatusLine, explain_error, explain_status
 from studio.ui.reply.tree import ReplyTree
 from studio.ui.tasks import spawn
 from studio.ui.theme import GAP, MARGIN, Tone
-from studio.ui.widgets.buttons import Button, IconButton
+from studio.ui.widgets.buttons import Button, IconButton, Run
 from studio.ui.widgets.layout import column, row
 from studio.ui.widgets.notices import Banner, EmptyState
 from studio.ui.widgets.tabs import Tabs
@@ -122,10 +122,21 @@ class ReplyPane(QWidget):
         if error and reply:
             self.advice.say(explain_error(error), Tone.DANGER)
         elif reply and not document.sending and (advice := explain_status(reply)):
-            self.advice.say(advice, Tone.WARNING)
+            self.advice.say(advice, Tone.WARNING, self._key_change(reply))
         else:
             self.advice.hide()
         self._show_tab()
+
+    def _key_change(self, reply: Reply) -> list[tuple[str, Run]]:
+        """For a key that the API turned down, where there is no doubt which."""
+        names = self._document.tool.secrets if self._document.tool else ()
+        if reply.status not in (401, 403) or len(names) != 1:
+            return []
+        return [("Try another key…", lambda: spawn(self, self._send_with_new_key(names[0])))]
+
+    async def _send_with_new_key(self, name: str) -> None:
+        if await self._document.ask_secret(name):
+            self._document.send()
 
     def _show_tab(self) -> None:
         """Texts are made only for the tab in front, since they can be very long."""

@@ -3,6 +3,7 @@
 import time
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from studio.calls import errors
@@ -26,7 +27,7 @@ _AFTER_ERROR: dict[type[errors.CallError], str] = {
 }
 _AFTER_STATUS = {
     400: "The API did not accept the request. Compare Request sent with its docs.",
-    401: "The API did not accept the key. Check that it is the right one, and has not expired.",
+    401: "The API did not accept the key. It may be the wrong one, or have expired.",
     403: "The API refused. Check that the key is allowed to do this.",
     404: "The API has nothing at that address. Check the URL and inputs under Request sent.",
     429: "The API has had too many requests. Wait, then send again.",
@@ -35,12 +36,31 @@ _AFTER_STATUS = {
 }
 
 
+class Facts(ElidedLabel):
+    """Where room is short, whole facts go rather than the end of the last, which matters most."""
+
+    def __init__(self) -> None:
+        super().__init__(tone=Tone.MUTED, font=theme.small_font())
+        self._facts: list[str] = []
+
+    def show_facts(self, facts: list[str]) -> None:
+        self._facts = facts
+        texts = ["  ·  ".join(shown) for shown in (facts, facts[::2], facts[-1:])]
+        self.setText(next((text for text in texts if self._fits(text)), texts[-1]))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.show_facts(self._facts)
+
+    def _fits(self, text: str) -> bool:
+        return self.fontMetrics().horizontalAdvance(text) <= self.width()
+
+
 class StatusLine(QWidget):
     def __init__(self, document: Document, source: Source) -> None:
         super().__init__()
         self._document = document
         self.badge = Badge()
-        self.facts = ElidedLabel(tone=Tone.MUTED, font=theme.small_font())
+        self.facts = Facts()
         self.facts.setToolTip("Tokens are an estimate: a quarter of the bytes.")
         self.setLayout(row(self.badge, self.facts, gap=10, grow=self.facts))
         self._began = time.monotonic()
@@ -78,7 +98,7 @@ class StatusLine(QWidget):
     def _say(self, title: str, tone: Tone, *facts: str) -> None:
         self.badge.setText(title)
         self.badge.set_tone(tone)
-        self.facts.setText("  ·  ".join(filter(None, facts)))
+        self.facts.show_facts([fact for fact in facts if fact])
 
 
 def explain_error(error: errors.CallError) -> str:

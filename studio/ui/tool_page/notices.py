@@ -56,7 +56,7 @@ class ToolNotices(QObject):
         move = self._shown_move = moves[0]
         text = f"Key moved to {'the keyring: ' if move.lasting else ''}${move.name}"
         text += "" if move.lasting else ", for this run only."
-        text += f" (1 of {len(moves)})" if moves[1:] else ""
+        text += f" (1/{len(moves)})" if moves[1:] else ""
         if self._move.isHidden() or text != self._move.label.text():
             why = [] if move.lasting else [("Why", partial(self._document.session.warned.emit, move.notice))]
             undo = ("Not a secret", lambda: spawn(keys, keys.put_back(move)))

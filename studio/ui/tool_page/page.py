@@ -76,9 +76,12 @@ class ToolPage(QFrame):
         notices.show()
 
     @property
+    def pane_menus(self) -> dict[str, list[QAction]]:
+        return {"Command": self.command.actions(), "Reply": self.reply.actions(), "Fields": self.fields.actions()}
+
+    @property
     def pane_actions(self) -> list[QAction]:
-        panes = (self.command, self.form, self.inputs, self.options, self.reply, self.fields)
-        return [action for pane in panes for action in pane.actions() if action.text()]
+        return [action for actions in self.pane_menus.values() for action in actions]
 
     def go_to(self, pane: QWidget) -> None:
         """Show that pane, and give the keyboard to its first control."""

@@ -1,3 +1,5 @@
+import socket
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -129,3 +131,14 @@ def test_a_call_whose_argument_was_masked_is_not_run_again(window, pane, agent, 
         click(pane, "Run again")
         qtbot.waitUntil(lambda: "An argument held a key" in shown_text(window))
     assert len(api.requests) == 1
+
+
+def test_a_call_shows_while_it_runs(open_window, folder, qtbot):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        write_tool(folder, "Slow", f"curl http://127.0.0.1:{silent.getsockname()[1]}")
+        window = open_window(folder)
+        pane = activity_of(window.studio)
+        click(window, "Send")
+        qtbot.waitUntil(lambda: "Running\nstudio   ·   slow" in shown_text(pane))
+        click(window, "Cancel")
+        qtbot.waitUntil(lambda: "Running" not in shown_text(pane))

@@ -134,7 +134,7 @@ def test_a_fault_is_underlined_as_it_is_typed_and_fixed_in_one_click(editor, qtb
 def test_suggestions_become_inputs_that_send_the_same_request(editor, send, api):
     document, pane = editor(start := f"""curl '{api.url}/s?q=high%20water' --json '{{"n": 5, "q": true}}'""")
     before = send(document)
-    for name in ("q", "n", "q"):
+    for name in ("q", "q", "n"):
         click(pane, f"Make input {name}")
 
     assert document.arguments == {"q": "high water", "n": 5, "q_2": True}
@@ -305,3 +305,28 @@ def test_a_long_command_is_read_at_a_pause_and_send_loses_no_keystroke(editor, s
     qtbot.keyClicks(pane.editor, "typed")
     assert not document.definition.curl.endswith("typed")
     assert (send(document).path, api.last.body) == ("/typed", body.encode())
+
+
+@pytest.mark.parametrize(("erased", "typed"), [(2, "e"), (6, "state"), (6, "page_size"), (0, "es")])
+def test_an_input_that_is_renamed_letter_by_letter_keeps_its_settings_and_value(editor, qtbot, erased, typed):
+    status, page = {"type": "string", "description": "Which orders"}, {"type": "integer"}
+    schema = {"type": "object", "properties": {"page": page, "status": status}, "required": ["page"]}
+    document, pane = editor(f"curl '{URL}?p={{page}}&s={{status}}'", input_schema=schema)
+    document.set_arguments({"page": 2, "status": "paid"})
+    end = pane.editor.source.rindex("}")
+    pane.editor.setTextCursor(pane.editor.cursor_over(Span(end, end)))
+    for _ in range(erased):
+        qtbot.keyClick(pane.editor, Qt.Key_Backspace)
+    qtbot.keyClicks(pane.editor, typed)
+    name = "status"[: 6 - erased] + typed
+    assert document.definition.input_schema == schema | {"properties": {"page": page, name: status}}
+    assert document.arguments == {"page": 2, "status": "paid", name: "paid"}
+    document.undo()
+    assert (document.definition.input_schema, document.arguments) == (schema, {"page": 2, "status": "paid"})
+
+
+def test_the_users_message_is_the_first_suggestion(editor):
+    messages = [{"role": "system", "content": "Be brief"}, {"role": "user", "content": "Hello"}]
+    document, pane = editor(f"curl {URL} --json '{json.dumps({'model': 'm', 'messages': messages})}'")
+    click(pane, "Make input content")
+    assert document.arguments == {"content": "Hello"}

@@ -8,6 +8,7 @@ from studio.calls.reply import Reply
 from studio.output.fields import OutputField
 from studio.ui.fields.edits import read_default, write_default
 from studio.ui.fields.pane import FieldsPane
+from tests.support.api import Answer
 from tests.support.menus import offered, take
 from tests.support.ui import click, find, paste, press, retype, shown_text
 
@@ -241,3 +242,24 @@ def test_tab_visits_each_control_in_reading_order_and_each_has_a_name(opened):
         visited.append(pane.focusWidget())
     assert visited[3:-1] == [control for row in pane.list.rows for control in row.controls]
     assert all(control.accessibleName() or control.text() for control in visited)
+
+
+def test_the_preview_claims_no_saving_that_its_figures_do_not_show(make_document, show, api, qtbot):
+    api.default = Answer(json={"words": ["sea " * 20] * 100})
+    document = make_document(f"curl {api.url}")
+    pane = show(FieldsPane(document))
+    document.send()
+    qtbot.waitUntil(lambda: document.result is not None)
+    assert pane.preview.saving.text() == "the whole reply"
+    document.edit("Add field", output_fields=[OutputField(name="words", path="words")])
+    qtbot.waitUntil(lambda: pane.preview.saving.text() == "about as many as the reply")
+
+
+def test_a_wide_list_shows_long_names_whole(make_document, show, qtbot):
+    name = "customer_email_address"
+    pane = show(FieldsPane(make_document("curl $DEMO_URL", output_fields=[OutputField(name=name, path="a")])))
+    cell = find(pane, f"Name of {name}")
+    pane.resize(900, 400)
+    qtbot.waitUntil(lambda: cell.width() > cell.fontMetrics().horizontalAdvance(name) + 16)
+    pane.resize(420, 400)
+    qtbot.waitUntil(lambda: pane.list.widget().width() <= 420)

@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from studio.ui.inputs.form import FormPane
-from tests.support.ui import click, find, paste, shown_text
+from tests.support.ui import click, find, paste, press, shown_text
 
 TEXT = {"type": "string"}
 
@@ -169,8 +169,7 @@ def test_a_file_input_takes_a_picked_file_byte_for_byte(form, send, tmp_path):
 
     (picture := tmp_path / "a.png").write_bytes(b"\x89PNG\xff\x00")
     pick_file(pane, "upload", picture)
-    assert "a.png is not text" in shown_text(pane)
-    click(pane, "Take any file")
+    assert document.schema["properties"]["upload"]["contentEncoding"] == "base64"
     assert send(document).body == picture.read_bytes()
 
     (large := tmp_path / "large.bin").write_bytes(bytes(4 * 2**20))
@@ -207,7 +206,21 @@ def test_tab_follows_the_layout(form, qtbot):
     _, pane = form("/'?a={a}&n={n}'", a={"type": "array"}, n={"type": "integer"})
     click(pane, "Add to a")
     names = []
-    for _ in range(5):
+    for _ in range(4):
         names.append(QApplication.focusWidget().accessibleName())
         qtbot.keyClick(QApplication.focusWidget(), Qt.Key_Tab)
-    assert names == ["a 1", "Remove a 1", "Add to a", "More for a", "n"]
+    assert names == ["a 1", "Remove a 1", "Add to a", "n"]
+
+
+def test_tab_goes_from_a_filled_field_to_the_next_and_a_key_unsets_it(form, qtbot):
+    document, pane = form("/'?a={a}&b={b}'", a=TEXT, b=TEXT)
+    find(pane, "a").setFocus()
+    qtbot.keyClicks(find(pane, "a"), "one")
+    press(pane, "Tab")
+    assert QApplication.focusWidget() is find(pane, "b")
+    find(pane, "a").setFocus()
+    press(pane, "Ctrl+0")
+    assert document.arguments == {}
+    press(pane, "Ctrl+0")
+    qtbot.keyClick(QApplication.activePopupWidget(), Qt.Key_Return)
+    assert document.arguments == {"a": ""}
