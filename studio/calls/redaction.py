@@ -122,6 +122,7 @@ class Redactor:
         return text
 
 
+@lru_cache(maxsize=256)
 def _parts(credential: str) -> list[str]:
     """The credential, and what an API may echo of it: the key after `Bearer`, a Basic password, a webhook's token."""
     credential = credential.strip()
