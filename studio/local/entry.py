@@ -33,6 +33,11 @@ class Entry:
         return self.path.name
 
     @property
+    def title(self) -> str:
+        """The tool's name, or the file's if it cannot be read."""
+        return self.definition.name if self.definition else self.key
+
+    @property
     def digest(self) -> str:
         return sha256(self.data).hexdigest()
 

@@ -88,8 +88,7 @@ def open_palette(studio: "Studio") -> None:
     actions = [(found.submenu, menus.actions[found.id]) for found in menus.table if found.id != "palette"]
     actions += [("", action) for action in (page.pane_actions if page else ())]
     tools = [
-        Offer(entry.definition.name if entry.definition else entry.key, "Tool", partial(studio.select, entry.key))
-        for entry in studio.session.workspace.entries
+        Offer(entry.title, "Tool", partial(studio.select, entry.key)) for entry in studio.session.workspace.entries
     ]
     palette = Palette(studio, [*(_offer(group, action) for group, action in actions if action.isEnabled()), *tools])
     palette.accepted.connect(lambda: palette.chosen.run())

@@ -9,7 +9,7 @@ from studio.local.trails import in_words
 from studio.output.cutting import cut_text
 from studio.output.values import compact
 from studio.ui import theme
-from studio.ui.checks.table import LOOKS, title_of
+from studio.ui.checks.table import LOOKS
 from studio.ui.theme import GAP, MARGIN, TIGHT, Tone
 from studio.ui.widgets.labels import Badge, ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, Item, column, row
@@ -41,7 +41,7 @@ class CheckDetails(QFrame):
 
     def show_check(self, job: Job, verdict: Verdict | None) -> None:
         title, _, _, tone = LOOKS[verdict.status if verdict else None]
-        self._title.setText(title_of(job))
+        self._title.setText(job.entry.title)
         self._badge.setText(title)
         self._badge.set_tone(tone)
         advice = ["Open the tool to mend it in one click."] if verdict and verdict.mendable else []

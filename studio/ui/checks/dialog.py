@@ -15,7 +15,7 @@ from studio.local.checks import delete_check, save_check, suites
 from studio.local.errors import LocalError
 from studio.ui.checks.details import CheckDetails
 from studio.ui.checks.saving import keep
-from studio.ui.checks.table import LOOKS, CheckTable, title_of
+from studio.ui.checks.table import LOOKS, CheckTable
 from studio.ui.tasks import spawn
 from studio.ui.theme import GAP, MARGIN, Tone
 from studio.ui.widgets.buttons import Button, IconButton, Run
@@ -117,7 +117,7 @@ class ChecksDialog(Dialog):
         ]
         jobs = [Job(suite.entry, check) for suite in found if suite.entry for check in suite.file.checks]
         # Sorting compiles each tool, here and not on the window's thread.
-        return sorted(jobs, key=lambda job: (job.entry.tool is None, title_of(job).casefold())), faults
+        return sorted(jobs, key=lambda job: (job.entry.tool is None, job.entry.title.casefold())), faults
 
     def _form(self, job: Job) -> dict[str, object]:
         document = self._session.opened(job.entry.key)
@@ -203,7 +203,7 @@ class ChecksDialog(Dialog):
             text = (
                 "The tool is not read-only. Its check sends a real request, which may create, change or delete things."
             )
-            question = Dialog(self, f"Run “{title_of(job)}”?", text, action="Send it", kind="danger")
+            question = Dialog(self, f"Run “{job.entry.title}”?", text, action="Send it", kind="danger")
             question.action.setDefault(False)
             if not await answer(question):
                 return

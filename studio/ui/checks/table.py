@@ -20,10 +20,6 @@ LOOKS = {
 _WAITING = ("Running", "hourglass", Colour.ACCENT_TEXT, Tone.ACCENT)
 
 
-def title_of(job: Job) -> str:
-    return job.entry.definition.name if job.entry.definition else job.entry.key
-
-
 class CheckTable(QTreeWidget):
     def __init__(self) -> None:
         super().__init__()
@@ -48,7 +44,7 @@ class CheckTable(QTreeWidget):
         row = max(0, min(self.currentIndex().row(), len(jobs) - 1))
         self.clear()
         self.jobs = list(jobs)
-        self._items = {job: QTreeWidgetItem(["", title_of(job), " ".join(job.check.name.split())]) for job in jobs}
+        self._items = {job: QTreeWidgetItem(["", job.entry.title, " ".join(job.check.name.split())]) for job in jobs}
         for item in self._items.values():
             item.setSizeHint(0, QSize(0, self.fontMetrics().height() + 14))
             for column in (1, 2):

@@ -12,12 +12,12 @@ from PySide6.QtWidgets import QWidget
 from studio.exchange.clients.connection import Connection, Standing
 from studio.local.errors import LocalError
 from studio.ui import theme
-from studio.ui.connect.code_pages import CodeBox
 from studio.ui.secrets.dialog import open_secrets
 from studio.ui.tasks import spawn
 from studio.ui.theme import GAP, Colour, Tone
 from studio.ui.widgets.browser import PAGE_MARGIN
 from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.code_box import CodeBox
 from studio.ui.widgets.labels import Badge, ElidedLabel, Label, plain_tip
 from studio.ui.widgets.layout import STRETCH, Rule, column, restyle, row
 from studio.ui.widgets.notices import Banner, Glyph

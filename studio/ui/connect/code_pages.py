@@ -2,8 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio.exchange.clients import json_settings
 from studio.exchange.clients.connection import NAME
@@ -12,35 +11,17 @@ from studio.server.snippets import Snippet
 from studio.ui import theme
 from studio.ui.serving.switching import start_server
 from studio.ui.tasks import spawn
-from studio.ui.theme import TIGHT, Tone
+from studio.ui.theme import Tone
 from studio.ui.widgets.browser import PAGE_MARGIN
-from studio.ui.widgets.buttons import Button, Run
-from studio.ui.widgets.code import CodeEdit
+from studio.ui.widgets.code_box import CodeBox
 from studio.ui.widgets.labels import Label
-from studio.ui.widgets.layout import STRETCH, column, row
+from studio.ui.widgets.layout import column
 from studio.ui.widgets.notices import Banner
 
 if TYPE_CHECKING:
     from studio.ui.studio import Studio
 
 _MARGINS = (PAGE_MARGIN, PAGE_MARGIN, PAGE_MARGIN, 0)
-
-
-class CodeBox(QWidget):
-    """Text under its title and a Copy button, which copies it unless it is given something else to do."""
-
-    def __init__(self, title: str, text: str = "", copy: Run | None = None) -> None:
-        super().__init__()
-        self.editor = CodeEdit(title, read_only=True)
-        self.editor.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        self.editor.set_text(text)
-        self._button = Button("Copy", copy or (lambda: self.copy(self.editor.text())), kind="link", icon="copy")
-        self._button.setAccessibleName(f"Copy: {title}")
-        self.setLayout(column(row(Label(title), STRETCH, self._button), self.editor, gap=TIGHT, grow=self.editor))
-
-    def copy(self, text: str) -> None:
-        QGuiApplication.clipboard().setText(text)
-        self._button.setText("Copied")
 
 
 class EntryPage(QWidget):

@@ -10,8 +10,9 @@ from studio.server.snippets import SNIPPETS
 from studio.ui.connect.client_page import ClientPage
 from studio.ui.connect.code_pages import EntryPage, SnippetPage
 from studio.ui.theme import Colour
-from studio.ui.widgets.browser import Browser, Item
+from studio.ui.widgets.browser import Browser
 from studio.ui.widgets.dialog import answer
+from studio.ui.widgets.item_list import Item
 
 if TYPE_CHECKING:
     from studio.ui.studio import Studio

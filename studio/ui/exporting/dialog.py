@@ -8,7 +8,8 @@ from studio.local.entry import Entry
 from studio.local.workbench import Workbench
 from studio.ui.exporting.package_page import PACKAGES, PackagePage
 from studio.ui.exporting.texts_page import TextsPage
-from studio.ui.widgets.browser import Browser, Item
+from studio.ui.widgets.browser import Browser
+from studio.ui.widgets.item_list import Item
 
 
 class ExportDialog(Browser):

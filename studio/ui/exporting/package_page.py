@@ -12,9 +12,10 @@ from studio.ui import theme
 from studio.ui.exporting.saving import save, usual_folder
 from studio.ui.tasks import spawn
 from studio.ui.theme import Colour, Tone
-from studio.ui.widgets.browser import PAGE_MARGIN, Item
+from studio.ui.widgets.browser import PAGE_MARGIN
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.checklist import Checklist
+from studio.ui.widgets.item_list import Item
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, column, restyle, row
 from studio.ui.widgets.notices import Banner
@@ -84,8 +85,7 @@ class PackagePage(QWidget):
 
 
 def _item(entry: Entry) -> Item:
-    title = entry.definition.name if entry.definition else entry.key
     if not entry.tool:
-        return Item(entry.key, title, "warning-circle", "has an error", Colour.DANGER)
+        return Item(entry.key, entry.title, "warning-circle", "has an error", Colour.DANGER)
     secrets = entry.tool.secrets
-    return Item(entry.key, title, "", f"needs ${secrets[0]}{' and more' * (len(secrets) > 1)}" if secrets else "")
+    return Item(entry.key, entry.title, "", f"needs ${secrets[0]}{' and more' * (len(secrets) > 1)}" if secrets else "")

@@ -11,13 +11,13 @@ from studio.local.entry import Entry
 from studio.local.errors import LocalError
 from studio.local.workbench import Workbench
 from studio.ui import theme
-from studio.ui.connect.code_pages import CodeBox
 from studio.ui.exporting.saving import save, usual_folder
 from studio.ui.tasks import spawn
 from studio.ui.theme import Tone
 from studio.ui.widgets.browser import PAGE_MARGIN
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.code import JsonHighlighter
+from studio.ui.widgets.code_box import CodeBox
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import column, row
 from studio.ui.widgets.notices import Banner
@@ -38,7 +38,7 @@ class TextsPage(QWidget):
             box.editor.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._secrets = QCheckBox("Include my secrets")
         self._limits, self._news = Banner(), Banner()
-        heading = ElidedLabel(entry.definition.name if entry.definition else "", font=theme.title_font())
+        heading = ElidedLabel(entry.title, font=theme.title_font())
         about = Label("Paste each text into the field of the same name in the LMSystems editor.", Tone.MUTED, wrap=True)
         schemas = row(inputs, outputs, gap=12)
         to_file = Button("Save as a file…", lambda: spawn(self, self._save()))

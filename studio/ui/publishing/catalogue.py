@@ -16,8 +16,9 @@ from studio.ui import theme
 from studio.ui.publishing.offer_page import OfferPage, read_offer
 from studio.ui.tasks import spawn
 from studio.ui.theme import Colour
-from studio.ui.widgets.browser import Browser, Item
+from studio.ui.widgets.browser import Browser
 from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.item_list import Item
 from studio.ui.widgets.notices import EmptyState
 
 LAST_HOST = "catalogue host"

@@ -68,8 +68,7 @@ class Changes(QWidget):
         elif upload and tool and tool.secrets + tuple(upload.secrets):
             self._news.say(*_about_secrets(tool, upload, published), icon="key")
         if step:
-            entry = step.standing.entry
-            self._title.setText(entry.definition.name if entry.definition else entry.key)
+            self._title.setText(step.standing.entry.title)
         else:
             self._title.setText(published.title if published else "No tools yet")
         if upload and step and step.standing.state is not State.CHANGED:

@@ -14,9 +14,10 @@ from studio.ui.publishing.changes import Changes
 from studio.ui.publishing.hosted import Hosted
 from studio.ui.tasks import spawn
 from studio.ui.theme import GAP, MARGIN, Colour, Tone
-from studio.ui.widgets.browser import PAGE_MARGIN, Item
+from studio.ui.widgets.browser import PAGE_MARGIN
 from studio.ui.widgets.buttons import Button, Run
 from studio.ui.widgets.checklist import Checklist
+from studio.ui.widgets.item_list import Item
 from studio.ui.widgets.labels import ElidedLabel, Label, plain_tip
 from studio.ui.widgets.layout import Rule, column, row
 from studio.ui.widgets.notices import Banner
@@ -151,10 +152,9 @@ class ReviewPage(QWidget):
 
 def _item(standing: Standing) -> Item:
     entry = standing.entry
-    title = entry.definition.name if entry.definition else entry.key
     if not entry.tool:
-        return Item(entry.key, title, "warning-circle", "has an error", Colour.DANGER)
-    return Item(entry.key, title, "", standing.state.value, _COLOURS[standing.state])
+        return Item(entry.key, entry.title, "warning-circle", "has an error", Colour.DANGER)
+    return Item(entry.key, entry.title, "", standing.state.value, _COLOURS[standing.state])
 
 
 def _named(standings: Sequence[Standing]) -> str:

@@ -19,9 +19,10 @@ from studio.ui.secrets.overview import FileView, SecretView, read_overview
 from studio.ui.secrets.pages import file_page, secret_page
 from studio.ui.tasks import spawn
 from studio.ui.theme import Colour, Tone
-from studio.ui.widgets.browser import Browser, Item
+from studio.ui.widgets.browser import Browser
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialog import Dialog, answer
+from studio.ui.widgets.item_list import Item
 from studio.ui.widgets.notices import EmptyState
 
 if TYPE_CHECKING:

@@ -1,52 +1,29 @@
 """A dialog with a list at the left, and a page about the chosen item at the right."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QDialog, QFrame, QHeaderView, QScrollArea, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QDialog, QFrame, QScrollArea, QTreeWidgetItem, QWidget
 
 from studio.ui import theme
 from studio.ui.theme import GAP, MARGIN, Colour, Tone
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.labels import Label, plain_tip
+from studio.ui.widgets.item_list import Item, ItemList
+from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import Rule, column, row
 from studio.ui.widgets.notices import Banner
 
 PAGE_MARGIN = 22
-_KEY = Qt.ItemDataRole.UserRole
 
 
-@dataclass(frozen=True, slots=True)
-class Item:
-    key: str
-    title: str
-    icon: str
-    note: str = ""
-    colour: Colour = Colour.MUTED
-    """Of the icon and the note."""
-
-
-class SideList(QTreeWidget):
+class SideList(ItemList):
     chosen = Signal()
 
     def __init__(self, name: str) -> None:
-        super().__init__()
-        self.setAccessibleName(name)
-        self.setColumnCount(2)
-        self.setHeaderHidden(True)
-        self.setRootIsDecorated(False)
-        self.header().setStretchLastSection(False)
-        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        super().__init__(name)
         self.currentItemChanged.connect(self.chosen)
         self._groups: Mapping[str, Sequence[Item]] = {}
         theme.current().changed.connect(self._recolour)
-
-    @property
-    def key(self) -> str:
-        item = self.currentItem()
-        return str(item.data(0, _KEY)) if item else ""
 
     def fill(self, groups: Mapping[str, Sequence[Item]], key: str = "") -> None:
         """Choose that key, else the one chosen before, else the first. `chosen` is not emitted."""
@@ -74,15 +51,9 @@ class SideList(QTreeWidget):
         heading.setForeground(0, theme.colour(Colour.MUTED))
 
     def _add(self, item: Item) -> QTreeWidgetItem:
-        shown = QTreeWidgetItem(self, [item.title, item.note])
+        shown = self.add(item)
         shown.setFirstColumnSpanned(not item.note)
-        shown.setData(0, _KEY, item.key)
-        shown.setData(0, Qt.ItemDataRole.AccessibleTextRole, f"{item.title} {item.note}".strip())
-        shown.setToolTip(0, plain_tip(item.title))
         shown.setIcon(0, theme.icon(item.icon, item.colour))
-        shown.setFont(1, theme.small_font())
-        shown.setForeground(1, theme.colour(item.colour))
-        shown.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         return shown
 
 

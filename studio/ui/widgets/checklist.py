@@ -3,15 +3,14 @@
 from collections.abc import Collection, Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QTreeWidgetItem, QWidget
 
 from studio.ui import theme
 from studio.ui.theme import TIGHT, Tone
-from studio.ui.widgets.browser import Item
-from studio.ui.widgets.labels import Label, plain_tip
+from studio.ui.widgets.item_list import Item, ItemList
+from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, column, row
 
-_KEY = Qt.ItemDataRole.UserRole
 _TICKED, _CLEAR = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
 
@@ -23,14 +22,8 @@ class Checklist(QWidget):
 
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.view = QTreeWidget(columnCount=2)
-        self.view.setHeaderHidden(True)
-        self.view.setRootIsDecorated(False)
+        self.view = ItemList(name)
         self.view.setUniformRowHeights(True)
-        self.view.setAccessibleName(name)
-        self.view.header().setStretchLastSection(False)
-        self.view.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.view.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self._all = QCheckBox("All")
         self._all.setAccessibleName(f"{name}: all")
         self._count = Label(tone=Tone.MUTED, font=theme.small_font())
@@ -49,8 +42,7 @@ class Checklist(QWidget):
 
     @property
     def current(self) -> str:
-        item = self.view.currentItem()
-        return str(item.data(0, _KEY)) if item else ""
+        return self.view.key
 
     def fill(self, items: Sequence[Item], ticked: Collection[str], locked: Collection[str] = ()) -> None:
         """No signal is emitted."""
@@ -64,13 +56,7 @@ class Checklist(QWidget):
         self._show_count()
 
     def _add(self, item: Item, ticked: bool, locked: bool) -> QTreeWidgetItem:
-        shown = QTreeWidgetItem(self.view, [item.title, item.note])
-        shown.setData(0, _KEY, item.key)
-        shown.setData(0, Qt.ItemDataRole.AccessibleTextRole, f"{item.title} {item.note}".strip())
-        shown.setToolTip(0, plain_tip(item.title))
-        shown.setFont(1, theme.small_font())
-        shown.setForeground(1, theme.colour(item.colour))
-        shown.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        shown = self.view.add(item)
         if locked:
             shown.setIcon(0, theme.icon(item.icon, item.colour))
         else:
