@@ -17,9 +17,8 @@ def collecting_here() -> Iterator[None]:
     """Left alone, it runs on whichever thread allocates, and Qt crashes if that frees one of the window's objects."""
     thresholds, generations = gc.get_threshold(), cycle(_GENERATIONS)
     timer = QTimer()
-    timer.timeout.connect(
-        lambda: gc.isenabled() and gc.collect(next(generations))
-    )  # It is off while a large reply is read.
+    # It is off while a large reply is read.
+    timer.timeout.connect(lambda: gc.isenabled() and gc.collect(next(generations)))
     timer.start(_MILLISECONDS)
     gc.set_threshold(0)
     try:

@@ -6,17 +6,16 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 
 from studio.local.history import CALL_LIMIT, Call, History
 from studio.output.amounts import about, time_text
 from studio.ui import theme
 from studio.ui.theme import Colour
+from studio.ui.widgets.indexes import ROOT, Index
 from studio.ui.widgets.labels import plain_tip
 
-Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
-_ROOT = QModelIndex()
 _SUMMARY_LENGTH = 200
 
 
@@ -59,7 +58,7 @@ class CallModel(QAbstractTableModel):
     def catch_up(self) -> None:
         new = self._history.calls(self._workspace, self.calls[0].id if self.calls else 0, CALL_LIMIT)
         if new:
-            self.beginInsertRows(_ROOT, 0, len(new) - 1)
+            self.beginInsertRows(ROOT, 0, len(new) - 1)
             self.calls[:0] = reversed(new)
             self.endInsertRows()
             self.keep(CALL_LIMIT)
@@ -67,15 +66,15 @@ class CallModel(QAbstractTableModel):
     def keep(self, count: int) -> None:
         """Drop all but that many of the newest."""
         if len(self.calls) > count:
-            self.beginRemoveRows(_ROOT, count, len(self.calls) - 1)
+            self.beginRemoveRows(ROOT, count, len(self.calls) - 1)
             del self.calls[count:]
             self._arguments.clear()
             self.endRemoveRows()
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.calls)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(Column)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:

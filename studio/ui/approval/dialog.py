@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QCloseEvent
+from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication
 
 from studio.calls.printing import print_request
@@ -16,7 +16,7 @@ from studio.ui.theme import Tone
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.code import CodeEdit
 from studio.ui.widgets.dialog import Dialog
-from studio.ui.widgets.labels import Label
+from studio.ui.widgets.labels import Label, announce
 from studio.ui.widgets.notices import Banner
 
 SETTLING_MILLISECONDS = 700
@@ -88,7 +88,7 @@ class ApprovalDialog(Dialog):
         self._settling.start()
         self.show()
         QApplication.alert(self)
-        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, self.heading.text()))
+        announce(self, self.heading.text())
 
     def _show_all(self, text: str) -> None:
         self._request.set_text(_visible(text))

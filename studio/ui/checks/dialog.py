@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QCheckBox, QProgressBar, QStackedWidget, QWidget
 
 from studio.local.check_runs import Job, Status, Verdict, reason_to_skip, run_checks
@@ -20,7 +19,7 @@ from studio.ui.tasks import spawn
 from studio.ui.theme import GAP, MARGIN, Tone
 from studio.ui.widgets.buttons import Button, IconButton, Run
 from studio.ui.widgets.dialog import Dialog, answer
-from studio.ui.widgets.labels import ElidedLabel
+from studio.ui.widgets.labels import ElidedLabel, announce
 from studio.ui.widgets.layout import STRETCH, column, row
 from studio.ui.widgets.notices import Banner, EmptyState
 
@@ -150,7 +149,7 @@ class ChecksDialog(Dialog):
         if failed := [job for job in jobs if self._verdicts[_key(job)].status in (Status.FAILED, Status.ERROR)]:
             self.table.choose(failed[0])
         self._show_state()
-        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, self.summary.text()))
+        announce(self, self.summary.text())
 
     def _stop(self) -> None:
         if self._running:

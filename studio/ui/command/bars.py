@@ -12,11 +12,10 @@ from studio.curl.source import Span
 from studio.output.cutting import cut_text
 from studio.ui import theme
 from studio.ui.command.offers import Offer, Remark
-from studio.ui.inputs.page import holding
 from studio.ui.theme import TIGHT, Tone
 from studio.ui.widgets.buttons import Button, IconButton
 from studio.ui.widgets.labels import ElidedLabel, plain_tip, plain_title
-from studio.ui.widgets.layout import STRETCH, restyle, row
+from studio.ui.widgets.layout import STRETCH, holding, restyle, row
 from studio.ui.widgets.notices import Banner
 
 Take = Callable[[Offer], None]

@@ -1,11 +1,10 @@
 """The Command pane: the editor, tied to the document."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, QTimer
-from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from studio.curl.command import Command
@@ -19,11 +18,11 @@ from studio.ui.command.lost_inputs import LostInputs
 from studio.ui.command.offers import AS_INPUT, MAKE_INPUT, Adviser, Offer
 from studio.ui.command.painting import Painter
 from studio.ui.document import Change, Document
-from studio.ui.inputs.page import chain_tabs
 from studio.ui.tasks import spawn
 from studio.ui.theme import MARGIN, TIGHT, Tone
-from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.buttons import Button, add_action
 from studio.ui.widgets.layout import column, row
+from studio.ui.widgets.page import chain_tabs
 
 _READ_AT_ONCE = 1_000
 """A longer command is read when typing pauses, and off the window's thread."""
@@ -47,13 +46,13 @@ class CommandPane(QWidget):
         self.editor = CommandEditor()
         self._painter = Painter(self.editor.document())
         self._notice, self._chips = NoticeBar(self._take), ChipBar(self._take)
-        self._add_action(MAKE_INPUT, "Ctrl+I", self._make_input)
-        self._add_action(
-            "Fixes at the caret…", "Alt+Return", lambda: self._pop_up(self.editor.cursorRect().bottomLeft())
+        add_action(self, MAKE_INPUT, self._make_input, "Ctrl+I")
+        add_action(
+            self, "Fixes at the caret…", lambda: self._pop_up(self.editor.cursorRect().bottomLeft()), "Alt+Return"
         )
         menu = QMenu(self)
-        menu.addAction(self._add_action("Tidy into several lines", "Ctrl+Shift+F", partial(self._tidy_up, True)))
-        menu.addAction(self._add_action("Tidy into one line", "", partial(self._tidy_up, False)))
+        menu.addAction(add_action(self, "Tidy into several lines", partial(self._tidy_up, True), "Ctrl+Shift+F"))
+        menu.addAction(add_action(self, "Tidy into one line", partial(self._tidy_up, False)))
         self._tidy = Button("Tidy", kind="quiet")
         self._tidy.setMenu(menu)
         foot = row(self._chips, self._tidy, grow=self._chips, gap=TIGHT)
@@ -76,13 +75,6 @@ class CommandPane(QWidget):
         theme.current().changed.connect(self._repaint)
         self._paint()
         self._advise()
-
-    def _add_action(self, title: str, shortcut: str, run: Callable[[], None]) -> QAction:
-        action = QAction(title, self)
-        action.setShortcut(QKeySequence(shortcut))
-        action.triggered.connect(lambda: run())
-        self.addAction(action)
-        return action
 
     def _typed(self) -> None:
         self._pointing, self._painted = False, None

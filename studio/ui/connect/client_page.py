@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QDesktopServices
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
 from studio.exchange.clients.connection import Connection, Standing
@@ -18,7 +18,7 @@ from studio.ui.theme import GAP, Colour, Tone
 from studio.ui.widgets.browser import PAGE_MARGIN
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.code_box import CodeBox
-from studio.ui.widgets.labels import Badge, ElidedLabel, Label, plain_tip
+from studio.ui.widgets.labels import Badge, ElidedLabel, Label, announce, plain_tip
 from studio.ui.widgets.layout import STRETCH, Rule, column, restyle, row
 from studio.ui.widgets.notices import Banner, Glyph
 
@@ -131,7 +131,7 @@ class ClientPage(QWidget):
             await work()
         except LocalError as error:
             self._ending.say(str(error), Tone.DANGER)
-        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, self._ending.label.text()))
+        announce(self, self._ending.label.text())
 
     async def _connect(self) -> None:
         session, client = self._studio.session, self._connection.client

@@ -19,7 +19,7 @@ from studio.ui.fields.json_view import JsonView
 from studio.ui.fields.preview import Preview
 from studio.ui.reply.source import Source
 from studio.ui.theme import GAP, MARGIN, TIGHT, Tone
-from studio.ui.widgets.buttons import Button, IconButton
+from studio.ui.widgets.buttons import Button, IconButton, add_action
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import column
 from studio.ui.widgets.notices import Banner
@@ -49,14 +49,14 @@ class FieldsPane(QWidget):
         self._need_reply: list[QWidget | QAction] = [
             suggest,
             copy,
-            self._action("Suggest fields", self._suggest_fields),
-            self._action("Copy prompt for an assistant", self._copy_prompt),
+            add_action(self, "Suggest fields", self._suggest_fields),
+            add_action(self, "Copy prompt for an assistant", self._copy_prompt),
         ]
         menu = QMenu(self)
-        menu.addAction(self._action("Add a field by its path", partial(self._in_list, self.list.add_field)))
-        menu.addAction(self._action("Add a path that means failure", partial(self._in_list, self.list.add_failure)))
+        menu.addAction(add_action(self, "Add a field by its path", partial(self._in_list, self.list.add_field)))
+        menu.addAction(add_action(self, "Add a path that means failure", partial(self._in_list, self.list.add_failure)))
         menu.addSeparator()
-        menu.addAction(self._action("Paste an assistant's answer", self._paste_answer))
+        menu.addAction(add_action(self, "Paste an assistant's answer", self._paste_answer))
         more = IconButton("dots-three-bold", "More for the output fields")
         more.setMenu(menu)
         for button in (suggest, copy, more):
@@ -71,12 +71,6 @@ class FieldsPane(QWidget):
         document.changed.connect(self._follow)
         self._source.changed.connect(self._show)
         self._show()
-
-    def _action(self, title: str, run: Callable[[], None]) -> QAction:
-        action = QAction(title, self)
-        action.triggered.connect(lambda: run())
-        self.addAction(action)
-        return action
 
     def _in_list(self, run: Callable[[], None]) -> None:
         self.tabs.show_page(self.list)

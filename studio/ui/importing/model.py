@@ -4,20 +4,19 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 
 from studio.exchange.importing.catalogue import Operation
 from studio.exchange.importing.saving import Earlier, Standing
 from studio.ui import theme
 from studio.ui.theme import Colour
+from studio.ui.widgets.indexes import ROOT, Index
 
 TICKED_AT_FIRST = 30
 """Of a larger API, none is: a model does better with the few tools that it needs."""
 
-Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 
-_ROOT = QModelIndex()
 _STANDINGS = {Standing.SAME: "imported", Standing.EDITED: "edited"}
 
 
@@ -73,10 +72,10 @@ class OperationModel(QAbstractTableModel):
             self.dataChanged.emit(self.index(0, 0), self.index(len(self.shown) - 1, 0), [Role.CheckStateRole])
         self.ticked.emit()
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.shown)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(Column)
 
     def flags(self, index: Index) -> Qt.ItemFlag:

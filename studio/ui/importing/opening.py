@@ -28,9 +28,8 @@ async def open_import(studio: "Studio", location: str = "") -> None:
         studio.select(written[0].key)
     if accepted or written:
         passing = [move.notice for move in report.moved.values() if not move.lasting]
-        kept = [f"In the keyring: ${', $'.join(list(report.moved)[:3])}{'…' * (len(report.moved) > 3)}"] * bool(
-            report.moved
-        )
+        names = [f"${name}" for name in report.moved]
+        kept = [f"In the keyring: {', '.join(names[:3])}{'…' if names[3:] else ''}"] if names else []
         studio.say(" ".join([report.summary, *(passing[:1] or kept)]), Tone.WARNING if passing else Tone.SUCCESS)
 
 

@@ -18,12 +18,12 @@ from studio.ui.inputs.fields import CredentialField, Field
 from studio.ui.inputs.file_field import FileField
 from studio.ui.inputs.kinds import UNSET, Kind, kind_of, listed, members
 from studio.ui.inputs.nested import field_for, member_row
-from studio.ui.inputs.page import Page, no_inputs
-from studio.ui.inputs.rows import FieldRow, label_width
+from studio.ui.inputs.rows import FieldRow, label_width, no_inputs
 from studio.ui.inputs.schema_edits import with_part
 from studio.ui.tasks import spawn
 from studio.ui.theme import GAP, MARGIN, Tone
 from studio.ui.widgets.layout import STRETCH, column
+from studio.ui.widgets.page import Page
 
 _PAUSE_MS = 250
 

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QWidget
 from studio.output.values import Schema
 from studio.ui.inputs.fields import LINE_HEIGHT, AnyField, BooleanField, ChoiceField, Field, NumberField, TextField
 from studio.ui.inputs.kinds import UNSET, Kind, item_schema, kind_of, listed, members, spelled
-from studio.ui.inputs.page import Stack, holding, mend_tab_order
 from studio.ui.inputs.rows import WIDEST_LABEL, FieldRow, label_width, side_label
 from studio.ui.theme import GAP, TIGHT, Tone
 from studio.ui.widgets.buttons import Button, IconButton
 from studio.ui.widgets.labels import ElidedLabel
-from studio.ui.widgets.layout import column, row
+from studio.ui.widgets.layout import column, holding, row
+from studio.ui.widgets.page import Stack, mend_tab_order
 
 _MOST_ITEMS = 50
 

@@ -10,11 +10,12 @@ from PySide6.QtWidgets import QMenu, QWidget
 from studio.ui import theme
 from studio.ui.inputs.fields import LINE_HEIGHT, Field
 from studio.ui.inputs.kinds import UNSET
-from studio.ui.inputs.page import holding, mend_tab_order
 from studio.ui.theme import GAP, MARGIN, TIGHT, Tone
 from studio.ui.widgets.buttons import Button, IconButton, Run
 from studio.ui.widgets.labels import ElidedLabel, Label, plain_tip
-from studio.ui.widgets.layout import column, row
+from studio.ui.widgets.layout import column, holding, row
+from studio.ui.widgets.notices import EmptyState
+from studio.ui.widgets.page import mend_tab_order
 
 WIDEST_LABEL = 150
 _NO_VALUE_KEYS = "Ctrl+0"
@@ -108,3 +109,8 @@ class FieldRow(QWidget):
     def _enter(self, value: Any) -> None:
         self.field.enter(value)
         self.field.control.setFocus()
+
+
+def no_inputs() -> QWidget:
+    text = "An input is what the agent fills in. Click a value in the command and choose Make input, or type {a_name}."
+    return EmptyState("text-t", "No inputs yet", text)

@@ -10,7 +10,7 @@ from studio.ui.document import Change, Document
 from studio.ui.inputs.cards import Card
 from studio.ui.inputs.draft import SchemaDraft
 from studio.ui.inputs.kinds import members
-from studio.ui.inputs.page import Page, Stack, no_inputs
+from studio.ui.inputs.rows import no_inputs
 from studio.ui.inputs.schema_edits import Path
 from studio.ui.theme import GAP, MARGIN, TIGHT, Tone, small_font
 from studio.ui.widgets.buttons import Button
@@ -18,6 +18,7 @@ from studio.ui.widgets.code import JsonEditor
 from studio.ui.widgets.labels import ElidedLabel
 from studio.ui.widgets.layout import STRETCH, Rule, column, row
 from studio.ui.widgets.notices import Banner
+from studio.ui.widgets.page import Page, Stack
 
 
 class SchemaPane(QWidget):

@@ -13,12 +13,12 @@ from studio.ui.inputs.draft import SchemaDraft
 from studio.ui.inputs.fields import NumberField, Picker
 from studio.ui.inputs.kinds import BOUNDS, UNSET, Kind, choice_schema, kind_of, listed, own_keys
 from studio.ui.inputs.nested import ListField, field_for
-from studio.ui.inputs.page import Stack, mend_tab_order
 from studio.ui.inputs.rows import FieldRow, side_label
 from studio.ui.inputs.schema_edits import Path
 from studio.ui.theme import TIGHT, Tone
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, row
+from studio.ui.widgets.page import Stack, mend_tab_order
 
 _LABEL_WIDTH = 72
 _BOUND_LABELS = {Kind.TEXT: "Length", Kind.LIST: "How many"}

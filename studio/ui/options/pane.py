@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from studio.tools.definition import RateLimit, Retry
 from studio.tools.hints import hints_of
 from studio.ui.document import Document
-from studio.ui.inputs.page import Page, Stack, holding, mend_tab_order
 from studio.ui.options.controls import Amount, Option, caption, heading, sentence
 from studio.ui.theme import MARGIN, TIGHT, Tone, code_font
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.labels import ElidedLabel, Label
-from studio.ui.widgets.layout import STRETCH, Item, Rule, column, row
+from studio.ui.widgets.layout import STRETCH, Item, Rule, column, holding, row
+from studio.ui.widgets.page import Page, Stack, mend_tab_order
 
 _EFFECTS = {
     "read_only": ("Only reads", "It looks things up and changes nothing. Agents may run it without asking."),

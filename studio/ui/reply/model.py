@@ -3,18 +3,16 @@
 from itertools import islice
 from typing import Any
 
-from PySide6.QtCore import QAbstractItemModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractItemModel, QModelIndex, QObject, Qt
 
 from studio.output.amounts import about_tokens, counted
 from studio.output.paths import write_path
 from studio.output.values import compact, described
 from studio.ui.reply.marks import Marks
 from studio.ui.reply.nodes import Node
+from studio.ui.widgets.indexes import ROOT, Index
 from studio.ui.widgets.labels import plain_tip
 
-Index = QModelIndex | QPersistentModelIndex
-
-_TOP = QModelIndex()
 _LINE = 200
 _TIP = 1000
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -47,20 +45,20 @@ class ReplyModel(QAbstractItemModel):
     def means_failure(self, node: Node) -> bool:
         return not node.is_range and self.marks.means_failure(self.root.value, node.location)
 
-    def index(self, row: int, column: int, parent: Index = _TOP) -> QModelIndex:
+    def index(self, row: int, column: int, parent: Index = ROOT) -> QModelIndex:
         node = self.node(parent)
         return self.createIndex(row, 0, node.child(row)) if column == 0 and 0 <= row < node.count else QModelIndex()
 
     def parent(self, index: Index) -> QModelIndex:  # type: ignore[override]
         return self.index_of(self.node(index).parent)
 
-    def rowCount(self, parent: Index = _TOP) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return self.node(parent).count
 
-    def columnCount(self, parent: Index = _TOP) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return 1
 
-    def hasChildren(self, parent: Index = _TOP) -> bool:
+    def hasChildren(self, parent: Index = ROOT) -> bool:
         return bool(self.node(parent).members)
 
     def flags(self, index: Index) -> Qt.ItemFlag:

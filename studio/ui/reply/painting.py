@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 from studio.output.amounts import about
 from studio.output.values import json_type
 from studio.ui import theme
-from studio.ui.reply.model import Index, ReplyModel, label, summary
+from studio.ui.reply.model import ReplyModel, label, summary
 from studio.ui.reply.nodes import Node
 from studio.ui.theme import GAP, TIGHT, Colour
+from studio.ui.widgets.indexes import Index
 
 MENU_WIDTH = 24
 """Of the dots at a row's right end."""

@@ -1,10 +1,9 @@
 """The reply pane: what the API answered, as something to click on."""
 
-from collections.abc import Callable
 from itertools import pairwise
 from typing import cast
 
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QBoxLayout, QStackedWidget, QWidget
 
 from studio.calls.printing import print_request
@@ -22,7 +21,7 @@ from studio.ui.reply.status import StatusLine, explain_error, explain_status
 from studio.ui.reply.tree import ReplyTree
 from studio.ui.tasks import spawn
 from studio.ui.theme import GAP, MARGIN, Tone
-from studio.ui.widgets.buttons import Button, IconButton, Run
+from studio.ui.widgets.buttons import Button, IconButton, Run, add_action
 from studio.ui.widgets.layout import column, row
 from studio.ui.widgets.notices import Banner, EmptyState
 from studio.ui.widgets.tabs import Tabs
@@ -56,9 +55,9 @@ class ReplyPane(QWidget):
         self.raw.editor.setPlaceholderText("There is no body to show.")
         self.request.editor.setPlaceholderText("Press Send to see the exact request, with its secrets hidden.")
         self._lay_out()
-        self._add_action("Search the reply", self._open_search, QKeySequence.StandardKey.Find)
-        self._add_action("Filter the reply with jq", self._open_filter)
-        self._add_action("Paste a sample reply", self._paste_sample)
+        add_action(self, "Search the reply", self._open_search, QKeySequence.StandardKey.Find)
+        add_action(self, "Filter the reply with jq", self._open_filter)
+        add_action(self, "Paste a sample reply", self._paste_sample)
         self.search.closed.connect(self._close_search)
         self.tabs.changed.connect(self._show_tab)
         self._source.changed.connect(self._show_reply)
@@ -92,13 +91,6 @@ class ReplyPane(QWidget):
         order = sample, self.tabs.bar, *corner, *strips, self.tree, self.body.text.editor
         for first, second in pairwise(order):
             self.setTabOrder(first, second)
-
-    def _add_action(self, title: str, run: Callable[[], None], keys: QKeySequence.StandardKey | None = None) -> None:
-        action = QAction(title, self)
-        if keys:
-            action.setShortcut(keys)
-        action.triggered.connect(lambda: run())
-        self.addAction(action)
 
     def _show_reply(self) -> None:
         source = self._source

@@ -5,17 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractListModel, QObject, Qt, Signal
 
 from studio.local.entry import Entry
 from studio.tools.definition import Definition
 from studio.ui.document import Document
 from studio.ui.session import Session
 from studio.ui.theme import Colour
+from studio.ui.widgets.indexes import ROOT, Index
 from studio.ui.widgets.labels import plain_tip
-
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,7 +117,7 @@ class ToolModel(QAbstractListModel):
     def marks_of(self, row: Row) -> list[Mark]:
         return [*row.marks, *self.marks.of(row.key)]
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.rows)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:

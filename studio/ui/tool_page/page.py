@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QFrame, QLayout, QMenu, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
 from studio.calls.errors import ArgumentError
 from studio.ui.command.pane import CommandPane
@@ -17,17 +17,11 @@ from studio.ui.theme import GAP, TIGHT
 from studio.ui.tool_page.header import ToolHeader
 from studio.ui.tool_page.notices import ToolNotices
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.layout import column
+from studio.ui.widgets.layout import column, holding
 from studio.ui.widgets.splitter import Splitter
 from studio.ui.widgets.tabs import Tabs
 
 SEND_KEYS = "Ctrl+Return"
-
-
-def _holder(layout: QLayout) -> QWidget:
-    holder = QWidget()
-    holder.setLayout(layout)
-    return holder
 
 
 class ToolPage(QFrame):
@@ -36,7 +30,7 @@ class ToolPage(QFrame):
         self.document = document
         # The frame is put together empty: Qt styles a widget and all that it holds again each time it gets a parent.
         top, above, below = column(gap=0), column(), column()
-        command, reply, fields = (_holder(layout) for layout in (top, above, below))
+        command, reply, fields = (holding(layout) for layout in (top, above, below))
         self.tabs = Tabs("Request", {})
         down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
         left = Splitter("request", down, {command: 5200, self.tabs: 4800})

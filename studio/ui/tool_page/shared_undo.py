@@ -19,7 +19,7 @@ class SharedUndo(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         # A field claims a shortcut by accepting this event, so it is not shown it.
-        claim = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent)
+        claim = event.type() == QEvent.Type.ShortcutOverride
         return claim and isinstance(event, QKeyEvent) and (event.matches(_Key.Undo) or event.matches(_Key.Redo))
 
     def _watch(self, _old: QWidget | None, field: QWidget | None) -> None:

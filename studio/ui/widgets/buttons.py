@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Literal
 
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QAbstractButton, QMenu, QPushButton, QToolButton
+from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QAbstractButton, QMenu, QPushButton, QToolButton, QWidget
 
 from studio.ui import theme
 from studio.ui.theme import Colour
@@ -16,6 +16,15 @@ Kind = Literal["plain", "primary", "quiet", "link", "danger"]
 Run = Callable[[], object]
 
 _ICON_COLOURS = {"primary": Colour.ON_ACCENT, "link": Colour.ACCENT_TEXT, "danger": Colour.DANGER}
+
+
+def add_action(pane: QWidget, title: str, run: Run, keys: str | QKeySequence.StandardKey = "") -> QAction:
+    """An action of the pane's own, which the Tool menu and the command palette list."""
+    action = QAction(title, pane)
+    action.setShortcut(QKeySequence(keys))
+    action.triggered.connect(lambda: run())
+    pane.addAction(action)
+    return action
 
 
 class Button(QPushButton):

@@ -3,8 +3,8 @@
 from html import escape
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFont, QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QSizePolicy
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QFont, QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from studio.ui.theme import Tone, text_font
 from studio.ui.widgets.layout import restyle
@@ -18,6 +18,11 @@ def plain_tip(text: str) -> str:
 def plain_title(text: str) -> str:
     """That text for a button, tab or menu item, where `&` would mark a shortcut."""
     return text.replace("&", "&&")
+
+
+def announce(widget: QWidget, text: str) -> None:
+    """Have a screen reader say it."""
+    QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(widget, text))
 
 
 class Label(QLabel):

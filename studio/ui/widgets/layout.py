@@ -34,6 +34,12 @@ def _fill(layout: QBoxLayout, items: tuple[Item, ...], gap: int, margins: Margin
     return layout
 
 
+def holding(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
 class Rule(QFrame):
     """A hairline across a column."""
 

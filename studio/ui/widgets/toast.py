@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QSize, QTimer
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QWidget
 
 from studio.ui.theme import MARGIN, Tone
 from studio.ui.widgets.buttons import Run
+from studio.ui.widgets.labels import announce
 from studio.ui.widgets.notices import Banner
 
 _WIDEST = 680
@@ -31,7 +31,7 @@ class Toast(Banner):
         super().say(text, tone, [(title, partial(self._take, run)) for title, run in actions], icon)
         self._place()
         self.raise_()
-        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
+        announce(self, text)
         if tone in (Tone.DANGER, Tone.WARNING):
             self._timer.stop()
         else:

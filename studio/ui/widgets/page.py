@@ -1,12 +1,11 @@
-"""A scrolling page whose content is made anew when the schema changes."""
+"""A scrolling page whose content is made anew when what it shows changes."""
 
 from itertools import pairwise
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
 
-from studio.ui.widgets.layout import column
-from studio.ui.widgets.notices import EmptyState
+from studio.ui.widgets.layout import column, holding
 
 
 class Stack(QWidget):
@@ -58,17 +57,6 @@ class Page(QScrollArea):
     def reveal(self, widget: QWidget) -> None:
         """Scroll to the widget, once it has been laid out."""
         QTimer.singleShot(50, widget, lambda: self.ensureWidgetVisible(widget, 0, 24))
-
-
-def holding(layout: QLayout) -> QWidget:
-    widget = QWidget()
-    widget.setLayout(layout)
-    return widget
-
-
-def no_inputs() -> QWidget:
-    text = "An input is what the agent fills in. Click a value in the command and choose Make input, or type {a_name}."
-    return EmptyState("text-t", "No inputs yet", text)
 
 
 def mend_tab_order(changed: QWidget) -> None:
