@@ -11,8 +11,8 @@ from studio.local.entry import Entry
 from studio.local.workbench import Workbench
 from studio.tools.definition import Definition
 from studio.tools.files import new_id
-from studio.ui.document import Document
 from studio.ui.engine import EngineThread
+from studio.ui.open_tool.document import Document
 from studio.ui.tasks import spawn
 
 if TYPE_CHECKING:

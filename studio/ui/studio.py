@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.local.entry import Entry
 from studio.local.errors import LocalError
-from studio.ui.actions import PARTS, TEMPLATES, actions_for
-from studio.ui.document import Document
-from studio.ui.menus import Menus
+from studio.ui.actions.menus import Menus
+from studio.ui.actions.table import PARTS, TEMPLATES, actions_for
+from studio.ui.actions.toolbar import Toolbar
+from studio.ui.open_tool.document import Document
 from studio.ui.serving.control import ServerControl
 from studio.ui.serving.switching import SERVED, start_server
 from studio.ui.session import Session
@@ -24,7 +25,6 @@ from studio.ui.tool_list.pane import ToolList
 from studio.ui.tool_page.page import ToolPage
 from studio.ui.tool_page.shared_undo import SharedUndo
 from studio.ui.tool_page.stand_ins import BrokenFile, Welcome
-from studio.ui.toolbar import Toolbar
 from studio.ui.widgets.buttons import Run
 from studio.ui.widgets.dialog import Dialog, answer
 from studio.ui.widgets.layout import column

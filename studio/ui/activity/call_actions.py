@@ -9,7 +9,7 @@ from studio.local.entry import Entry
 from studio.local.errors import LocalError
 from studio.local.history import Call, Details
 from studio.ui.checks.saving import save_call
-from studio.ui.document import Document
+from studio.ui.open_tool.document import Document
 from studio.ui.theme import Tone
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from studio.calls.reply import Reply
 from studio.local.drift import Flag
 from studio.output.moves import mended
-from studio.ui.document import Document
+from studio.ui.open_tool.document import Document
 from studio.ui.tasks import spawn
 from studio.ui.theme import Tone
 from studio.ui.widgets.labels import plain_tip

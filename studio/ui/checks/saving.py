@@ -12,7 +12,7 @@ from studio.local.check_files import Check
 from studio.local.checks import make_check, save_check
 from studio.local.entry import Entry
 from studio.local.errors import LocalError
-from studio.ui.document import Document
+from studio.ui.open_tool.document import Document
 from studio.ui.session import Session
 from studio.ui.theme import Tone
 from studio.ui.tool_page.page import ToolPage

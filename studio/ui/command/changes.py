@@ -15,9 +15,9 @@ from studio.output.values import Schema
 from studio.tools.numbering import free_name
 from studio.tools.tool import read_command
 from studio.ui.command.prompts import ask_line, ask_name
-from studio.ui.document import Document
 from studio.ui.inputs.kinds import members, spelled, type_of
 from studio.ui.inputs.schema_edits import with_member, with_member_renamed, without_member
+from studio.ui.open_tool.document import Document
 
 
 def apply_fix(document: Document, fix: Fix) -> None:

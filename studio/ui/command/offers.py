@@ -11,8 +11,8 @@ from studio.curl.command import Example, Role, Variable
 from studio.curl.edits import example_at
 from studio.curl.source import Diagnostic, Severity, Span
 from studio.ui.command import changes
-from studio.ui.document import Document
 from studio.ui.inputs.kinds import in_words
+from studio.ui.open_tool.document import Document
 from studio.ui.theme import Tone
 
 MAKE_INPUT = "Make input"

@@ -17,7 +17,7 @@ from studio.ui.command.editor import CommandEditor
 from studio.ui.command.lost_inputs import LostInputs
 from studio.ui.command.offers import AS_INPUT, MAKE_INPUT, Adviser, Offer
 from studio.ui.command.painting import Painter
-from studio.ui.document import Change, Document
+from studio.ui.open_tool.document import Change, Document
 from studio.ui.tasks import spawn
 from studio.ui.theme import MARGIN, TIGHT, Tone
 from studio.ui.widgets.buttons import Button, add_action

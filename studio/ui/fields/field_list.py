@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QApplication, QMenu, QScrollArea, QWidget
 
 from studio.output.fields import OutputField
 from studio.output.picking import field_name
-from studio.ui.document import Change, Document
 from studio.ui.fields import edits, transform_menu
 from studio.ui.fields.edits import Address, Fields
 from studio.ui.fields.faults import output_faults, place_of, same_output
 from studio.ui.fields.rows import FailureRow, FieldRow, Heads
+from studio.ui.open_tool.document import Change, Document
 from studio.ui.reply.source import Source
 from studio.ui.theme import GAP, TIGHT
 from studio.ui.widgets.layout import STRETCH, column

@@ -5,8 +5,8 @@ from PySide6.QtGui import QShowEvent
 from studio.output.values import Schema
 from studio.tools.files import read_output_pane, write_output_pane
 from studio.tools.problems import DefinitionError
-from studio.ui.document import Change, Document
 from studio.ui.fields.faults import output_faults, same_output
+from studio.ui.open_tool.document import Change, Document
 from studio.ui.theme import GAP, MARGIN
 from studio.ui.widgets.code import JsonEditor
 

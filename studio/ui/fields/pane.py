@@ -12,11 +12,11 @@ from studio.output.amounts import counted
 from studio.output.fields import OutputField
 from studio.output.prompt import write_prompt
 from studio.output.suggest import suggest_fields
-from studio.ui.document import Change, Document
 from studio.ui.fields.faults import same_output
 from studio.ui.fields.field_list import FieldList
 from studio.ui.fields.json_view import JsonView
 from studio.ui.fields.preview import Preview
+from studio.ui.open_tool.document import Change, Document
 from studio.ui.reply.source import Source
 from studio.ui.theme import GAP, MARGIN, TIGHT, Tone
 from studio.ui.widgets.buttons import Button, IconButton, add_action

@@ -6,7 +6,7 @@ from studio.calls.reply import Reply
 from studio.calls.result import Result
 from studio.output.amounts import about, about_tokens, size_text
 from studio.ui import theme
-from studio.ui.document import Document
+from studio.ui.open_tool.document import Document
 from studio.ui.reply.pages import PagedText
 from studio.ui.theme import GAP, MARGIN, Tone
 from studio.ui.widgets.labels import Badge, ElidedLabel, Label

@@ -6,9 +6,9 @@ from PySide6.QtCore import QObject, Signal
 
 from studio.curl.command import Role, Variable
 from studio.output.values import Schema
-from studio.ui.document import Document
 from studio.ui.inputs.kinds import UNSET, Kind, converted, kind_of, own_keys, retyped
 from studio.ui.inputs.schema_edits import Path, at, with_part
+from studio.ui.open_tool.document import Document
 
 
 class SchemaDraft(QObject):

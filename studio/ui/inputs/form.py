@@ -12,7 +12,6 @@ from studio.calls.errors import ArgumentError, CallError
 from studio.curl.command import Place, Role
 from studio.output.values import Schema
 from studio.tools.schemas import resolved
-from studio.ui.document import Document
 from studio.ui.inputs.checking import faults_of, plainly
 from studio.ui.inputs.fields import CredentialField, Field
 from studio.ui.inputs.file_field import FileField
@@ -20,6 +19,7 @@ from studio.ui.inputs.kinds import UNSET, Kind, kind_of, listed, members
 from studio.ui.inputs.nested import field_for, member_row
 from studio.ui.inputs.rows import FieldRow, label_width, no_inputs
 from studio.ui.inputs.schema_edits import with_part
+from studio.ui.open_tool.document import Document
 from studio.ui.tasks import spawn
 from studio.ui.theme import GAP, MARGIN, Tone
 from studio.ui.widgets.layout import STRETCH, column

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from studio.tools.definition import RateLimit, Retry
 from studio.tools.hints import hints_of
-from studio.ui.document import Document
+from studio.ui.open_tool.document import Document
 from studio.ui.options.controls import Amount, Option, caption, heading, sentence
 from studio.ui.theme import MARGIN, TIGHT, Tone, code_font
 from studio.ui.widgets.buttons import Button

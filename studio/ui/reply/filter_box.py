@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from studio.curl.edits import set_filter
 from studio.ui import theme
-from studio.ui.document import Change, Document
+from studio.ui.open_tool.document import Change, Document
 from studio.ui.reply.source import Source
 from studio.ui.theme import TIGHT, Tone
 from studio.ui.widgets.buttons import IconButton

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QStackedWidget, QWidget
 from studio.calls.printing import print_request
 from studio.calls.reply import Reply
 from studio.output.fields import OutputField
-from studio.ui.document import Document
+from studio.ui.open_tool.document import Document
 from studio.ui.reply.body import BodyView
 from studio.ui.reply.filter_box import FilterBox
 from studio.ui.reply.pages import PagedText

@@ -13,7 +13,7 @@ from studio.calls.result_building import header_values
 from studio.output.fields import OutputField
 from studio.output.paths import EVERY, Path, locations, parse_path, picks, write_path
 from studio.output.picking import Choice, add_field, add_header_field, choices, field_paths, remove_at
-from studio.ui.document import Document
+from studio.ui.open_tool.document import Document
 from studio.ui.reply.marks import Marks, readable_paths
 from studio.ui.reply.nodes import Node
 from studio.ui.reply.source import Source

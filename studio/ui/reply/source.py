@@ -11,7 +11,7 @@ from studio.calls.reply import Reply
 from studio.calls.shaping import INLINE_BYTES, filtered
 from studio.tools.problems import DefinitionError
 from studio.tools.tool import compile_tool
-from studio.ui.document import Document
+from studio.ui.open_tool.document import Document
 from studio.ui.tasks import spawn
 
 _PATIENCE_MILLISECONDS = 1000

@@ -10,7 +10,7 @@ from studio.calls import errors
 from studio.calls.reply import Reply
 from studio.output.amounts import about_tokens, size_text, time_text
 from studio.ui import theme
-from studio.ui.document import Document
+from studio.ui.open_tool.document import Document
 from studio.ui.reply.sample import is_sample
 from studio.ui.reply.source import Source
 from studio.ui.theme import Tone

@@ -9,7 +9,7 @@ from PySide6.QtCore import QAbstractListModel, QObject, Qt, Signal
 
 from studio.local.entry import Entry
 from studio.tools.definition import Definition
-from studio.ui.document import Document
+from studio.ui.open_tool.document import Document
 from studio.ui.session import Session
 from studio.ui.theme import Colour
 from studio.ui.widgets.indexes import ROOT, Index

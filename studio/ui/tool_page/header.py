@@ -7,9 +7,9 @@ from PySide6.QtGui import QFontMetricsF
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from studio.ui import theme
-from studio.ui.document import Change, Document
+from studio.ui.open_tool.document import Change, Document
+from studio.ui.open_tool.tool_file import UNTITLED
 from studio.ui.theme import GAP, MARGIN, TIGHT, Tone
-from studio.ui.tool_file import UNTITLED
 from studio.ui.widgets.buttons import IconButton
 from studio.ui.widgets.code import CodeEdit
 from studio.ui.widgets.labels import ElidedLabel, plain_tip

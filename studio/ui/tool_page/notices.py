@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from studio.curl.command import Role
-from studio.ui.document import Document
+from studio.ui.open_tool.document import Document
 from studio.ui.tasks import spawn
 from studio.ui.theme import MARGIN, TIGHT, Tone
 from studio.ui.widgets.layout import column

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
 from studio.calls.errors import ArgumentError
 from studio.ui.command.pane import CommandPane
-from studio.ui.document import Document
 from studio.ui.fields.pane import FieldsPane
 from studio.ui.inputs.form import FormPane
 from studio.ui.inputs.schema import SchemaPane
+from studio.ui.open_tool.document import Document
 from studio.ui.options.pane import OptionsPane
 from studio.ui.reply.pane import ReplyPane
 from studio.ui.tab_order import first_stop

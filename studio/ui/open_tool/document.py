@@ -21,12 +21,12 @@ from studio.tools.problems import Problem
 from studio.tools.slugs import slug
 from studio.tools.tool import Tool
 from studio.ui.inputs.kinds import example_arguments
-from studio.ui.key_moves import KeyMoves
-from studio.ui.reading import Reading, same
-from studio.ui.sending import ask_secret, send, shape
+from studio.ui.open_tool.key_moves import KeyMoves
+from studio.ui.open_tool.reading import Reading, same
+from studio.ui.open_tool.sending import ask_secret, send, shape
+from studio.ui.open_tool.tool_file import UNTITLED, ToolFile
+from studio.ui.open_tool.undo import Steps
 from studio.ui.tasks import spawn
-from studio.ui.tool_file import UNTITLED, ToolFile
-from studio.ui.undo import Steps
 
 if TYPE_CHECKING:
     from studio.ui.session import Session

@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from studio.ui import theme
-from studio.ui.action import Action, Menu
+from studio.ui.actions.action import Action, Menu
 from studio.ui.widgets.labels import plain_title
 
 if TYPE_CHECKING:

@@ -19,7 +19,7 @@ from studio.tools.definition import Definition
 from studio.tools.tool import read_command
 
 if TYPE_CHECKING:
-    from studio.ui.document import Document
+    from studio.ui.open_tool.document import Document
 
 
 class KeyMoves(QObject):

@@ -1,5 +1,5 @@
-from studio.ui import undo
-from studio.ui.undo import Steps
+from studio.ui.open_tool import undo
+from studio.ui.open_tool.undo import Steps
 
 
 def test_a_new_edit_ends_what_could_be_redone():

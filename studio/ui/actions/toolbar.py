@@ -6,8 +6,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QIcon, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame
 
-from studio.ui.action import Side
-from studio.ui.menus import Menus
+from studio.ui.actions.action import Side
+from studio.ui.actions.menus import Menus
 from studio.ui.serving.status import ServerStatus
 from studio.ui.theme import GAP, TIGHT
 from studio.ui.widgets.buttons import Button, IconButton

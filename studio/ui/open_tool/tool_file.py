@@ -9,12 +9,12 @@ from studio.calls.reply import Reply
 from studio.local.entry import Entry
 from studio.local.errors import Conflict, LocalError
 from studio.tools.problems import DefinitionError
-from studio.ui.prompts import Side, ask_conflict
-from studio.ui.reading import same
+from studio.ui.open_tool.prompts import Side, ask_conflict
+from studio.ui.open_tool.reading import same
 from studio.ui.tasks import spawn
 
 if TYPE_CHECKING:
-    from studio.ui.document import Document
+    from studio.ui.open_tool.document import Document
 
 UNTITLED = "New tool"
 DRAFT_MILLISECONDS = 400

@@ -8,9 +8,9 @@ from studio.curl.parser import looks_like_curl
 from studio.local.entry import Entry
 from studio.tools.definition import Definition
 from studio.tools.numbering import free_name
-from studio.ui.document import Document
+from studio.ui.open_tool.document import Document
+from studio.ui.open_tool.tool_file import UNTITLED
 from studio.ui.theme import Tone
-from studio.ui.tool_file import UNTITLED
 from studio.ui.tool_list.model import Row
 from studio.ui.widgets.dialog import Dialog, answer
 

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QKeySequence
 
 from studio.local.examples import templates
-from studio.ui import editing, theme, view, workspaces
-from studio.ui.action import Action, Menu, Side
+from studio.ui import theme
+from studio.ui.actions import editing, view, workspaces
+from studio.ui.actions.action import Action, Menu, Side
+from studio.ui.actions.palette import open_palette
 from studio.ui.activity.pane import ActivityPane, activity_of
 from studio.ui.approval.approver import WindowApprover
 from studio.ui.checks.dialog import open_checks
@@ -18,7 +20,6 @@ from studio.ui.checks.saving import answered_send, offer_saving, save_send
 from studio.ui.connect.opening import open_connect
 from studio.ui.exporting.opening import open_export
 from studio.ui.importing.opening import open_import, take_drops
-from studio.ui.palette import open_palette
 from studio.ui.publishing.marks import PublishedMarks
 from studio.ui.publishing.opening import open_catalogue, open_publish
 from studio.ui.secrets.dialog import open_secrets

@@ -19,11 +19,11 @@ from studio.curl.examples import input_name
 from studio.local.errors import Conflict
 from studio.local.uses import Use, uses_of
 from studio.tools.tool import Tool, read_command
-from studio.ui.prompts import SecretDialog, ask_permission
+from studio.ui.open_tool.prompts import SecretDialog, ask_permission
 from studio.ui.widgets.dialog import answer
 
 if TYPE_CHECKING:
-    from studio.ui.document import Document
+    from studio.ui.open_tool.document import Document
 
 CLIENT = "studio"
 
