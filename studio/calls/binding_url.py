@@ -37,7 +37,9 @@ def bind_url(url: Url, method: str, filling: Filling) -> tuple[Origin, str, tupl
             filling.credentials.append(password or user)
         if holes[0].secret:
             # A reply may echo the key in a webhook's address without the rest of it.
-            filling.credentials += re.findall(r"(?=[\w%.~:+-]*\d)[\w%.~:+-]{12,}", f"{whole['path']}?{whole['query']}")
+            filling.credentials += re.findall(
+                r"(?=[\w%.~:+-]*\d)(?=[\w%.~:+-]*[A-Za-z])[\w%.~:+-]{8,}", f"{whole['path']}?{whole['query']}"
+            )
     try:
         return (read_origin if holes else _fixed_origin)(site), _target(path, query), login
     except ValueError as error:

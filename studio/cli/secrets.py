@@ -132,11 +132,18 @@ def allow_file(
 
 
 def _uses(bench: "Workbench", name: str, secret: "Secret | None", origins: list[str] | None) -> list["Use"]:
+    from urllib.parse import urlsplit
+
     from studio.local.uses import read_origin
 
-    if not origins:
-        return bench.secrets.uses(name, secret)
-    return [use for origin in origins for use in bench.secrets.uses_at(name, read_origin(origin))]
+    if origins:
+        return [use for origin in origins for use in bench.secrets.uses_at(name, read_origin(origin))]
+    uses = bench.secrets.uses(name, secret)
+    # Two APIs' docs may both say $API_KEY, and a key for one is no yes for the other.
+    if len({urlsplit(use.origin).hostname for use in uses}) > 1:
+        sites = ", ".join(dict.fromkeys(use.origin for use in uses))
+        raise Failure(f"This workspace's tools send {name} to {sites}. Name each that it is meant for with --origin.")
+    return uses
 
 
 def _save(bench: "Workbench", name: str, secret: "Secret", uses: list["Use"], replace: bool) -> None:

@@ -33,7 +33,8 @@ def read_content(value: Traced, site: Site, findings: Findings, content_type: st
         value = mend_json(value)
         if "json" in content_type or looks_like_json(value.text):
             return read_json(value, findings)
-        if _XML_START.match(value.text) and ("</" in value.text or "/>" in value.text or "ml" in content_type):
+        tagged = _XML_START.match(value.text) and ("</" in value.text or "/>" in value.text)
+        if tagged or (re.search(r"xml|html", content_type) and re.search(r"<[?!\w]", value.text)):
             return _read_xml(value, findings)
     return findings.value(value, site, example=typed if site.key else None)
 

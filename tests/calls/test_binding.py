@@ -72,6 +72,7 @@ PLACES = {
     ),
     "XML": (""" -d '<r a="{v}"><b>{v}</b><c><![CDATA[{v}]]></c></r>'""", xml, lambda v: [v, v, v]),
     "SQL": (""" -d "{\\"sql\\":\\"select '{v}', 1\\"}\"""", selected, lambda v: [(v, 1)]),
+    "HTML": (" -H 'Content-Type: text/html' -d '{v}<br>'", lambda r: r.body.count(b"<"), lambda v: 1),
     "multipart": (" -F 'a={v}'", only_part, lambda v: v),
     "text": (" -H 'Content-Type: text/plain' -d 'a={v}'", lambda r: r.body.decode(), lambda v: f"a={v}"),
 }
@@ -90,7 +91,7 @@ def test_any_text_arrives_as_that_text_and_changes_nothing_else(place, value):
         "path": value in ("", ".", ".."),
         "XML": any((c < " " and c not in "\t\r\n") or c in "\ufffe\uffff" for c in value),
     }
-    if unfit.get(place):
+    if unfit.get(place.replace("HTML", "XML")):
         with pytest.raises(ArgumentError, match="argument v"):
             request_of(command(rest), {"v": value})
     else:

@@ -27,6 +27,16 @@ def test_set_allow_list_delete(real_keyring, curlsmith, api, other_api):
     assert real_keyring.contents() == {}
 
 
+def test_a_key_for_one_api_is_no_yes_for_another_that_uses_its_name(real_keyring, curlsmith):
+    for host in ("a.test", "b.test"):
+        curlsmith("add", host, input=f'curl https://{host} -H "X-Api-Key: $API_KEY"')
+    refused = curlsmith("secret", "set", "API_KEY", input=KEY)
+    assert (refused.status, real_keyring.contents()) == (2, {})
+    assert "https://a.test, https://b.test" in refused.err
+    curlsmith("secret", "set", "API_KEY", "--origin", "https://a.test", input=KEY)
+    assert curlsmith("secret", "list").out.split("\t")[2] == "https://a.test"
+
+
 def test_another_workspaces_key_is_replaced_only_on_request(real_keyring, curlsmith, tmp_path):
     curlsmith("secret", "set", "KEY", "--origin", "HTTPS://One.example:443", input=KEY)
     assert "\thttps://one.example\t" in curlsmith("secret", "list").out
