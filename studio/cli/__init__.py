@@ -1,7 +1,11 @@
 """The commands. Each is thin, and imports what it needs when it runs, so that the rest start fast."""
 
+import gc
+
 
 def main() -> None:
+    # Imports and calls leave few cycles. By default the collector would look for them every 700 objects.
+    gc.set_threshold(50_000)
     from studio.cli.app import run
 
     run()

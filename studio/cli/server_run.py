@@ -75,8 +75,6 @@ async def _http(toolbox: Toolbox, address: Address, keys: ServerKeys) -> None:
 
 def _settle_memory() -> None:
     gc.freeze()
-    # A call's objects are freed without the collector. By default it would still look through them every few calls.
-    gc.set_threshold(50_000)
     gc.enable()
 
 
