@@ -1,5 +1,6 @@
 """Reading what users bring: long commands, and a large API description."""
 
+import gc
 import json
 import time
 from collections import defaultdict
@@ -25,6 +26,9 @@ def parsing(run):
             command = parse(texts[name])
             times[name].append((time.perf_counter() - started) * 1000)
             assert command.template and not command.errors, command.errors
+            # Or the next parse would be charged with freeing this one.
+            del command
+            gc.collect()
         report(f"Parsing {shape}", times, "ms")
         growth = len(texts["1 MB"]) / len(texts["10 kB"])
         rates = [large / small / growth for large, small in zip(times["1 MB"], times["10 kB"], strict=True)]
