@@ -9,8 +9,8 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from studio.calls.binding.escaping import as_text
 from studio.calls.errors import ArgumentError
-from studio.calls.escaping import as_text
 from studio.output.paths import Location
 from studio.output.values import MAX_DEPTH, Schema
 from studio.tools.listing import safe_names

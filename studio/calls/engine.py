@@ -2,16 +2,16 @@
 
 from typing import TYPE_CHECKING
 
-from studio.calls.cache import Cache
 from studio.calls.errors import CallError
 from studio.calls.limits import Limits
 from studio.calls.request import Request
-from studio.calls.response import Response
+from studio.calls.sending.cache import Cache
+from studio.calls.sending.response import Response
 from studio.calls.services import AddressPolicy
 from studio.calls.workers import Workers
 
 if TYPE_CHECKING:
-    from studio.calls.wire import Wire
+    from studio.calls.sending.wire import Wire
 
 
 class Engine:
@@ -29,7 +29,7 @@ class Engine:
         if self._closed:
             raise CallError("The request was not sent, since Curlsmith is closing.")
         if self._wire is None:
-            from studio.calls.wire import Wire
+            from studio.calls.sending.wire import Wire
 
             self._wire = Wire(self.limits, self._addresses)
         return await self._wire.send(request)

@@ -10,11 +10,11 @@ from urllib.parse import quote_plus, urlencode
 from pydantic import BaseModel, Field, ValidationError
 
 from studio.calls.errors import CallError, TokenError
-from studio.calls.exchange import Send
 from studio.calls.redaction import Redactor
-from studio.calls.redirects import read_url
 from studio.calls.request import Header, Request
-from studio.calls.response import Response
+from studio.calls.sending.attempt import Send
+from studio.calls.sending.redirects import read_url
+from studio.calls.sending.response import Response
 from studio.calls.services import OAuthClient, Secrets, Token
 from studio.curl.transfer import Transfer
 

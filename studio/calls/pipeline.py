@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from studio.calls.arguments import check_arguments
-from studio.calls.binding import bind_masked
-from studio.calls.delivery import Delivery
+from studio.calls.binding.bind import bind_masked
 from studio.calls.engine import Engine
 from studio.calls.errors import ApprovalPending, CallError, Cancelled, NotAllowed, NotApproved, SecretMissing
 from studio.calls.oauth import Tokens
@@ -19,8 +18,9 @@ from studio.calls.redaction import Redactor
 from studio.calls.reply import Reply
 from studio.calls.request import MASK, Request
 from studio.calls.result import Result
+from studio.calls.results.shaping import receive
+from studio.calls.sending.delivery import Delivery
 from studio.calls.services import Approver, Recorder, Secret, Secrets
-from studio.calls.shaping import receive
 from studio.tools.tool import Tool
 
 CHECK_SECONDS = 10

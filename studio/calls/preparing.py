@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from studio.calls.binding import bind
+from studio.calls.binding.bind import bind
 from studio.calls.errors import NotAllowed, SecretMissing
 from studio.calls.oauth import Tokens
 from studio.calls.permissions import needed_permissions

@@ -1,6 +1,6 @@
 """What the catalogue says of a tool."""
 
-from studio.calls.escaping import as_text
+from studio.calls.binding.escaping import as_text
 from studio.exchange.publishing.messages import Card, Facts, Member
 from studio.exchange.publishing.origins import origins_of
 from studio.output.cutting import cut_text

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
-from studio.calls.addresses import PublicAddresses
+from studio.calls.sending.addresses import PublicAddresses
 from studio.curl.origin import read_origin
 
 Network = IPv4Network | IPv6Network

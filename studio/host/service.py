@@ -13,9 +13,9 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from studio.calls.addresses import PublicAddresses
 from studio.calls.engine import Engine
 from studio.calls.limits import MIB
+from studio.calls.sending.addresses import PublicAddresses
 from studio.calls.workers import Workers
 from studio.host.access_log import LoggedApp
 from studio.host.api import Api, json_reply

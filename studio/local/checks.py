@@ -12,7 +12,7 @@ from studio.calls.errors import CallError
 from studio.calls.redaction import Redactor
 from studio.calls.reply import Reply
 from studio.calls.request import MASK
-from studio.calls.shaping import reshape
+from studio.calls.results.shaping import reshape
 from studio.calls.workers import Workers
 from studio.curl.credentials import KNOWN_KEY, is_credential_name
 from studio.local.check_files import Check, CheckFile, Expected, read_checks, write_checks

@@ -9,8 +9,8 @@ from studio.calls.arguments import check_arguments
 from studio.calls.decoding import Kind
 from studio.calls.errors import ArgumentError
 from studio.calls.reply import Reply
-from studio.calls.result_building import header_values, run_filter
-from studio.calls.shaping import INLINE_BYTES
+from studio.calls.results.building import header_values, run_filter
+from studio.calls.results.shaping import INLINE_BYTES
 from studio.calls.workers import Workers
 from studio.output.moves import find_move
 from studio.output.paths import EVERY, MISSING, Path, write_path

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from studio.calls.binding import bind, bind_masked
+from studio.calls.binding.bind import bind, bind_masked
 from studio.calls.errors import ArgumentError
 from studio.calls.printing import print_request
 from studio.tools.problems import DefinitionError

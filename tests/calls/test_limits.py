@@ -3,11 +3,11 @@ from ipaddress import ip_network
 
 import pytest
 
-from studio.calls.addresses import PublicAddresses
 from studio.calls.engine import Engine
 from studio.calls.errors import AddressBarred, TimedOut
 from studio.calls.limits import Limits
 from studio.calls.pipeline import Pipeline
+from studio.calls.sending.addresses import PublicAddresses
 from studio.calls.services import OAuthClient
 from studio.curl.transfer import Transfer
 from tests.support.api import Answer

@@ -4,7 +4,7 @@ from email.parser import BytesParser
 from email.policy import HTTP
 
 from studio.calls.arguments import check_arguments
-from studio.calls.binding import bind
+from studio.calls.binding.bind import bind
 from tests.support.calling import tool_of
 
 URL = "http://api.test"

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from itertools import islice, product
 
-from studio.calls.escaping import as_text
+from studio.calls.binding.escaping import as_text
 from studio.calls.services import Secret
 from studio.curl.origin import read_origin
 from studio.curl.template import Hole

@@ -12,7 +12,7 @@ from studio.calls.outcome import Outcome
 from studio.calls.pipeline import Pipeline, user_is_caller
 from studio.calls.reply import Reply
 from studio.calls.result import Result
-from studio.calls.shaping import reshape
+from studio.calls.results.shaping import reshape
 from studio.curl.credentials import secret_name
 from studio.curl.edits import rename
 from studio.curl.examples import input_name

@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMenu
 
 from studio.calls.reply import Reply
-from studio.calls.result_building import header_values
+from studio.calls.results.building import header_values
 from studio.output.fields import OutputField
 from studio.output.paths import EVERY, Path, locations, parse_path, picks, write_path
 from studio.output.picking import Choice, add_field, add_header_field, choices, field_paths, remove_at

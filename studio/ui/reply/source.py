@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from studio.calls.errors import CallError
 from studio.calls.reply import Reply
-from studio.calls.shaping import INLINE_BYTES, filtered
+from studio.calls.results.shaping import INLINE_BYTES, filtered
 from studio.tools.problems import DefinitionError
 from studio.tools.tool import compile_tool
 from studio.ui.open_tool.document import Document

@@ -1,7 +1,7 @@
 import pytest
 
 from studio.calls.arguments import check_arguments
-from studio.calls.binding import bind
+from studio.calls.binding.bind import bind
 from studio.exchange.exporting.errors import ExportError
 from studio.exchange.exporting.standalone import standalone
 from studio.tools.definition import Definition

@@ -4,10 +4,10 @@ from base64 import b64encode
 
 import pytest
 
-from studio.calls import shaping
 from studio.calls.errors import CallError
 from studio.calls.reply import Reply
-from studio.calls.shaping import filtered, receive, reshape
+from studio.calls.results import shaping
+from studio.calls.results.shaping import filtered, receive, reshape
 from studio.calls.workers import Workers
 from studio.tools.definition import Definition
 from studio.tools.tool import compile_tool

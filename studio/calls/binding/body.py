@@ -4,8 +4,8 @@ import re
 import secrets
 from collections.abc import Iterator
 
+from studio.calls.binding.filling import Filling
 from studio.calls.errors import ArgumentError
-from studio.calls.filling import Filling
 from studio.curl.template import Field, Form, Multipart, Template, Text
 
 # The endings that curl knows. The machine's own list would make one tool send different bytes in different places.

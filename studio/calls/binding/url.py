@@ -4,9 +4,9 @@ import re
 from functools import lru_cache
 from urllib.parse import quote, unquote
 
+from studio.calls.binding.escaping import as_text, refusal, segment
+from studio.calls.binding.filling import Filling, sole_hole
 from studio.calls.errors import CallError
-from studio.calls.escaping import as_text, refusal, segment
-from studio.calls.filling import Filling, sole_hole
 from studio.calls.request import MASK
 from studio.curl.origin import Origin, read_origin
 from studio.curl.template import Hole, Setting, Text, Url

@@ -3,11 +3,11 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from studio.calls.challenges import answer_challenge
 from studio.calls.errors import ConnectionLost, NoReply, NotConnected, RedirectError
-from studio.calls.redirects import location, redirected
 from studio.calls.request import Request
-from studio.calls.response import Response
+from studio.calls.sending.challenges import answer_challenge
+from studio.calls.sending.redirects import location, redirected
+from studio.calls.sending.response import Response
 
 Send = Callable[[Request], Awaitable[Response]]
 

@@ -6,7 +6,7 @@ from jsonschema import validate
 
 from studio.calls.redaction import Redactor
 from studio.calls.reply import Reply
-from studio.calls.result_building import ATTACHMENT_LIMIT, build_result
+from studio.calls.results.building import ATTACHMENT_LIMIT, build_result
 from studio.output.fields import OutputField
 from studio.output.shape import compile_shape
 

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from studio.calls.errors import RateLimited
-from studio.calls.pacing import Pace
+from studio.calls.sending.pacing import Pace
 from studio.tools.definition import RateLimit
 from tests.support.api import Answer
 

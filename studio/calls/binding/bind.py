@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import unquote
 
-from studio.calls.binding_body import bind_body
-from studio.calls.binding_url import bind_url
+from studio.calls.binding.body import bind_body
+from studio.calls.binding.escaping import percent, refusal
+from studio.calls.binding.filling import Filling, sole_hole
+from studio.calls.binding.url import bind_url
 from studio.calls.errors import CallError
-from studio.calls.escaping import percent, refusal
-from studio.calls.filling import Filling, sole_hole
 from studio.calls.redaction import Redactor
 from studio.calls.request import MASK, Header, Request
 from studio.curl.credentials import is_session_cookie

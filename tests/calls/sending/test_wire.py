@@ -12,7 +12,7 @@ import pytest
 from studio.calls import errors
 from studio.calls.limits import Limits
 from studio.calls.request import Header, Request
-from studio.calls.wire import Wire
+from studio.calls.sending.wire import Wire
 from studio.curl.origin import Origin
 from studio.curl.transfer import Transfer
 from tests.support.api import Answer, Listener, until

@@ -15,7 +15,7 @@ from studio.calls.errors import (
     TransferError,
     UnknownHost,
 )
-from studio.calls.response import Response
+from studio.calls.sending.response import Response
 from studio.curl.transfer import Transfer
 from studio.tools.definition import Retry
 

@@ -8,7 +8,7 @@ from studio.calls.errors import CallError
 from studio.calls.redaction import Redactor
 from studio.calls.reply import Reply
 from studio.calls.result import Result
-from studio.calls.result_building import build_result, filtered_body
+from studio.calls.results.building import build_result, filtered_body
 from studio.calls.workers import WorkerError, Workers
 from studio.curl.template import written_keys
 from studio.output.filters import FilterError

@@ -8,7 +8,7 @@ from studio.calls.decoding import Kind
 from studio.calls.redaction import Redactor
 from studio.calls.reply import Reply
 from studio.calls.result import Attachment, Result
-from studio.calls.result_failures import failure, partial_failure
+from studio.calls.results.failures import failure, partial_failure
 from studio.output.cutting import cut, cut_members, cut_text, size
 from studio.output.filters import FilterError
 from studio.output.links import next_link

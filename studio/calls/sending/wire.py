@@ -15,12 +15,12 @@ from yarl import URL
 
 from studio.calls import errors
 from studio.calls.limits import MIB, Limits
-from studio.calls.proxies import Proxies
 from studio.calls.reply import Reply
 from studio.calls.request import Request
-from studio.calls.response import Response
+from studio.calls.sending.proxies import Proxies
+from studio.calls.sending.response import Response
+from studio.calls.sending.tls import Contexts
 from studio.calls.services import AddressPolicy
-from studio.calls.tls import Contexts
 
 USER_AGENT = "curlsmith"
 ENCODINGS = "gzip, deflate, br, zstd"

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from studio.calls.escaping import as_text, check_header, in_literal, in_setting, percent, plus, refusal
+from studio.calls.binding.escaping import as_text, check_header, in_literal, in_setting, percent, plus, refusal
 from studio.calls.request import MASK
 from studio.curl.command import Place
 from studio.curl.template import Container, Encoding, Escape, Hole, Pair, Setting, Text, Typed

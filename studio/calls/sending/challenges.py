@@ -10,7 +10,7 @@ from base64 import b64encode
 from dataclasses import replace
 
 from studio.calls.request import Header, Request
-from studio.calls.response import Response
+from studio.calls.sending.response import Response
 
 HASHES = {"MD5": "md5", "SHA-256": "sha256", "SHA-512-256": "sha512_256"}
 WORD = re.compile(r'([\w-]++)(?:\s*+=\s*+(?:"((?:[^"\\]|\\.)*+)"?|([^\s,]*+)))?')

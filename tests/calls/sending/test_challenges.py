@@ -3,10 +3,10 @@ from urllib.request import parse_http_list, parse_keqv_list
 
 import pytest
 
-from studio.calls.challenges import answer_challenge
 from studio.calls.reply import Reply
 from studio.calls.request import Request
-from studio.calls.response import Response
+from studio.calls.sending.challenges import answer_challenge
+from studio.calls.sending.response import Response
 from studio.curl.origin import Origin
 from studio.curl.transfer import Transfer
 from tests.support.api import Answer

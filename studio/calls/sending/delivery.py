@@ -8,12 +8,12 @@ from typing import TypeVar
 
 from studio.calls.engine import Engine
 from studio.calls.errors import CallError, TimedOut, TransferError
-from studio.calls.exchange import exchange
-from studio.calls.pacing import Pace
 from studio.calls.preparing import Prepared
 from studio.calls.request import Request
-from studio.calls.response import Response
-from studio.calls.retries import pause_before_retry
+from studio.calls.sending.attempt import exchange
+from studio.calls.sending.pacing import Pace
+from studio.calls.sending.response import Response
+from studio.calls.sending.retries import pause_before_retry
 from studio.tools.tool import Tool
 
 T = TypeVar("T")

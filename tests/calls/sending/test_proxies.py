@@ -3,8 +3,8 @@ from base64 import b64encode
 import pytest
 
 from studio.calls.errors import CallError, Refused
-from studio.calls.proxies import Proxies
 from studio.calls.request import Request
+from studio.calls.sending.proxies import Proxies
 from studio.curl.origin import Origin
 from studio.curl.transfer import Transfer
 from tests.support.proxy import Proxy

@@ -1,0 +1,1 @@
+"""A tool's template, its arguments and its secrets become a request."""

@@ -1,0 +1,1 @@
+"""A reply becomes what the caller is told."""

@@ -1,0 +1,1 @@
+"""A request gets its reply: connections, redirects, logins, retries, pacing and the cache."""
