@@ -87,11 +87,14 @@ def add_account(name: Name, data: Data, database: DatabaseUrl = None) -> None:
 @account_app.command("list")
 def list_accounts(data: Data, database: DatabaseUrl = None) -> None:
     """Print each account, and how many tools and keys it has."""
+    from studio.output.amounts import counted
+
     with _transaction(data, database) as connection:
         from studio.host import accounts
 
         print_table(
-            (name, f"{tools} tools", f"{keys} keys") for name, tools, keys in accounts.list_accounts(connection)
+            (name, counted(tools, "tool"), counted(keys, "key"))
+            for name, tools, keys in accounts.list_accounts(connection)
         )
 
 

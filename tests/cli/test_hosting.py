@@ -14,36 +14,36 @@ async def test_accounts_and_keys_come_and_go_while_the_host_runs(curlsmith, host
     def run(*words):
         return curlsmith("host", *words, "--data", host.data)
 
-    added = run("account", "add", "alice")
+    added = run("account", "add", "heron")
     assert re.fullmatch(r"csa_\w+\n", added.out)
     assert (added.status, added.err) == (0, "")
-    key, calling = added.out.strip(), run("key", "add", "alice", "--call-only").out.strip()
+    key, calling = added.out.strip(), run("key", "add", "heron", "--call-only").out.strip()
     client = HostClient(host.url, key)
     [tool] = client.publish([upload("Tides", "curl https://api.example.com", public=True)])
-    urls = [f"{host.url}/mcp?{key}", url_of(client), f"{host.url}/mcp?{calling}", url_of(host.client("bob"), tool)]
+    urls = [f"{host.url}/mcp?{key}", url_of(client), f"{host.url}/mcp?{calling}", url_of(host.client("otter"), tool)]
     assert [listed(url) for url in urls] == [["tides"]] * 4
-    assert run("account", "list").out == "alice\t1 tools\t3 keys\nbob\t0 tools\t2 keys\n"
+    assert run("account", "list").out == "heron\t1 tool\t3 keys\notter\t0 tools\t2 keys\n"
 
-    assert run("key", "revoke", "alice", run("key", "list", "alice").out.split()[0]).status == 0
+    assert run("key", "revoke", "heron", run("key", "list", "heron").out.split()[0]).status == 0
     await until(lambda: [listed(url) for url in urls] == [401, 401, ["tides"], ["tides"]])
-    assert run("account", "remove", "alice").status == 0
+    assert run("account", "remove", "heron").status == 0
     await until(lambda: [listed(url) for url in urls] == [401, 401, 401, 400])
 
 
 @pytest.mark.parametrize(
     ("words", "status", "said"),
     [
-        (["account", "add", "ALICE"], 2, "exists"),
+        (["account", "add", "HERON"], 2, "exists"),
         (["account", "add", "<b>"], 2, "name is up to 64"),
-        (["key", "list", "carol"], 2, "no such account"),
-        (["key", "revoke", "alice", "0123"], 2, "no key with that id"),
+        (["key", "list", "plover"], 2, "no such account"),
+        (["key", "revoke", "heron", "0123"], 2, "no key with that id"),
         (["serve", "--allow-network", "10.1.2.3/8"], 2, "host bits set"),
         (["serve", "--database", "mysql://me:hidden-7@127.0.0.1/a"], 2, "postgresql://"),
         (["serve", "--database", "postgres://me:hidden-7@127.0.0.1:{port}/a"], 1, "cannot be used"),
     ],
 )
 def test_a_mistake_is_named(curlsmith, tmp_path, words, status, said):
-    curlsmith("host", "account", "add", "alice", "--data", tmp_path)
+    curlsmith("host", "account", "add", "heron", "--data", tmp_path)
     done = curlsmith("host", *(word.format(port=free_port()) for word in words), "--data", tmp_path)
     assert (done.status, done.out) == (status, "")
     assert said in done.err
@@ -59,6 +59,6 @@ def test_a_missing_extra_is_named(curlsmith, tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_a_data_folder_remembers_its_database_but_not_the_password(curlsmith, tmp_path, postgres):
-    curlsmith("host", "account", "add", "alice", "--data", tmp_path, "--database", postgres.new_database())
-    assert curlsmith("host", "account", "list", "--data", tmp_path).out.startswith("alice\t")
+    curlsmith("host", "account", "add", "heron", "--data", tmp_path, "--database", postgres.new_database())
+    assert curlsmith("host", "account", "list", "--data", tmp_path).out.startswith("heron\t")
     assert not files_holding(tmp_path, "not-checked")

@@ -11,8 +11,8 @@ SECRET = "secret-value-60271"
 
 
 @pytest.fixture
-def alice(host, monkeypatch):
-    monkeypatch.setenv("CURLSMITH_HOST_KEY", key := host.account("alice"))
+def heron(host, monkeypatch):
+    monkeypatch.setenv("CURLSMITH_HOST_KEY", key := host.account("heron"))
     return HostClient(host.url, key)
 
 
@@ -21,58 +21,58 @@ def write(bench):
     return lambda name, curl, **members: bench.workspace.create(Definition(name=name, curl=curl, **members))
 
 
-def test_publish_prints_ids_or_a_url_that_can_only_call(curlsmith, alice, write, bench, api):
+def test_publish_prints_ids_or_a_url_that_can_only_call(curlsmith, heron, write, bench, api):
     bench.workspace.set_value("BASE", api.url)
     write("Tides", 'curl "$BASE/tides"')
     write("Off", "curl $BASE/off", enabled=False)
-    done = curlsmith("publish", "--to", alice.url, "--json")
-    [tides] = alice.tools()
+    done = curlsmith("publish", "--to", heron.url, "--json")
+    [tides] = heron.tools()
     assert (done.status, json.loads(done.out)) == (0, [{"name": "tides", "id": tides.id}])
-    assert (call(alice, tides)[0], api.last.path) == (False, "/tides")
+    assert (call(heron, tides)[0], api.last.path) == (False, "/tides")
 
-    url = curlsmith("publish", "off", "--to", alice.url).out.split()[-1]
+    url = curlsmith("publish", "off", "--to", heron.url).out.split()[-1]
     assert (listed(url), "?csc_" in url) == (["off"], True)
 
     bench.workspace.set_value("BASE", f"{api.url}/v2")
-    planned = curlsmith("publish", "--to", alice.url, "--dry-run").out
+    planned = curlsmith("publish", "--to", heron.url, "--dry-run").out
     assert planned.startswith("tides: changed; would be private")
     assert f'+$BASE = "{api.url}/v2"' in planned
-    assert f"tides\t{tides.id}\tversion 1\tprivate\tchanged" in curlsmith("remote", "list", "--to", alice.url).out
-    assert curlsmith("remote", "unpublish", "tides", "--to", alice.url).status == 0
-    assert [tool.name for tool in alice.tools()] == ["off"]
+    assert f"tides\t{tides.id}\tversion 1\tprivate\tchanged" in curlsmith("remote", "list", "--to", heron.url).out
+    assert curlsmith("remote", "unpublish", "tides", "--to", heron.url).status == 0
+    assert [tool.name for tool in heron.tools()] == ["off"]
 
 
-def test_secrets_go_up_only_on_request(curlsmith, alice, write, api, host):
+def test_secrets_go_up_only_on_request(curlsmith, heron, write, api, host):
     write("Tides", f'curl {api.url} -H "X-Api-Key: $KEY"')
-    env, publish = {"CURLSMITH_SECRET_KEY": SECRET}, ("publish", "--to", alice.url)
+    env, publish = {"CURLSMITH_SECRET_KEY": SECRET}, ("publish", "--to", heron.url)
     assert "KEY is not set here" in curlsmith(*publish, "--with-secrets").err
     assert "never carries" in curlsmith(*publish, "--with-secrets", "--public", env=env).err
-    assert alice.tools() == []
+    assert heron.tools() == []
     assert "has no KEY of yours" in curlsmith(*publish, env=env).err
-    assert call(alice, *alice.tools())[0]
+    assert call(heron, *heron.tools())[0]
     done = curlsmith(*publish, "--with-secrets", env=env)
-    assert (call(alice, *alice.tools())[0], api.last.header("X-Api-Key"), done.err) == (False, SECRET, "")
+    assert (call(heron, *heron.tools())[0], api.last.header("X-Api-Key"), done.err) == (False, SECRET, "")
     assert not files_holding(host.data, SECRET)
 
 
-def test_failures_have_their_status_and_change_nothing(curlsmith, alice, write, bench):
+def test_failures_have_their_status_and_change_nothing(curlsmith, heron, write, bench):
     write("Sound", "curl https://api.example.com")
     write("Private", "curl http://db.example.com -x proxy.example.com")
     (bench.workspace.root / "broken.tool.json").write_text("{", encoding="utf-8")
     for words, env, status, said in [
-        (["--to", alice.url], {}, 2, "broken: line 1"),
-        (["sound", "private", "--to", alice.url], {}, 2, "private: A hosted tool cannot use a proxy"),
-        (["suond", "--to", alice.url], {}, 2, "Did you mean 'sound'"),
-        (["sound", "--to", alice.url], {"CURLSMITH_HOST_KEY": ""}, 1, "not signed in"),
-        (["sound", "--to", alice.url], {"CURLSMITH_HOST_KEY": alice.account().call_key}, 1, "can only call"),
+        (["--to", heron.url], {}, 2, "broken: line 1"),
+        (["sound", "private", "--to", heron.url], {}, 2, "private: A hosted tool cannot use a proxy"),
+        (["suond", "--to", heron.url], {}, 2, "Did you mean 'sound'"),
+        (["sound", "--to", heron.url], {"CURLSMITH_HOST_KEY": ""}, 1, "not signed in"),
+        (["sound", "--to", heron.url], {"CURLSMITH_HOST_KEY": heron.account().call_key}, 1, "can only call"),
         (["sound"], {}, 2, "Name the host"),
     ]:
         done = curlsmith("publish", *words, env=env)
         assert (done.status, done.out, said in done.err) == (status, "", True), done.err
-    assert alice.tools() == []
+    assert heron.tools() == []
 
 
-def test_a_caller_finds_a_public_tool_stores_a_key_and_accepts_a_version(curlsmith, alice, host, api, bench):
+def test_a_caller_finds_a_public_tool_stores_a_key_and_accepts_a_version(curlsmith, heron, host, api, bench):
     def remote(*words, **options):
         done = curlsmith("remote", *words, "--to", host.url, **options)
         assert done.status == 0, done.err
@@ -81,23 +81,23 @@ def test_a_caller_finds_a_public_tool_stores_a_key_and_accepts_a_version(curlsmi
     def version(path):
         return upload("Moon", f'curl {api.url}/{path} -H "X-Api-Key: $KEY"', public=True, description="\x1b[2JPhases")
 
-    bob = host.client("bob")
-    [tool] = bob.publish([version("one")])
-    assert remote("search", "phases") == f"{tool.id}\tmoon\tbob\t[2JPhases\n"
+    otter = host.client("otter")
+    [tool] = otter.publish([version("one")])
+    assert remote("search", "phases") == f"{tool.id}\tmoon\totter\t[2JPhases\n"
     remote("secret", tool.id, "KEY", input=f"{SECRET}\r\n")
-    bob.publish([version("two")])
+    otter.publish([version("two")])
     remote("secret", tool.id, "KEY", "--kept", env={"CURLSMITH_SECRET_KEY": f"{SECRET}-new"})
-    call(alice, tool)
+    call(heron, tool)
     assert "version 2 is out" in remote("list")
     assert "/two" in json.loads(remote("show", tool.id))["curl"]
     remote("accept", tool.id)
-    call(alice, tool)
+    call(heron, tool)
     assert [(seen.path, seen.header("X-Api-Key")) for seen in api.requests] == [
         (path, f"{SECRET}-new") for path in ("/one", "/two")
     ]
     assert listed(remote("url", tool.id).strip()) == ["moon"]
     remote("forget", tool.id)
-    assert alice.accepted() == []
+    assert heron.accepted() == []
     assert remote("add", tool.id).strip() == str(bench.workspace.root / "moon.tool.json")
 
     url = remote("url").strip()
@@ -111,9 +111,9 @@ def test_a_caller_finds_a_public_tool_stores_a_key_and_accepts_a_version(curlsmi
 
 @pytest.mark.slow
 def test_signing_in_keeps_a_good_key_in_the_keyring(real_keyring, curlsmith, host, private_home):
-    key = host.account("alice")
+    key = host.account("heron")
     assert curlsmith("remote", "sign-in", "--to", host.url, input="csa_wrong").status == 1
-    assert "as alice" in curlsmith("remote", "sign-in", "--to", f"{host.url}/", input=f"{key}\n").err
+    assert "as heron" in curlsmith("remote", "sign-in", "--to", f"{host.url}/", input=f"{key}\n").err
     assert curlsmith("remote", "url").out.startswith(f"{host.url}/mcp?csc_")
     assert not files_holding(private_home, key)
     curlsmith("remote", "sign-out")
@@ -121,6 +121,6 @@ def test_signing_in_keeps_a_good_key_in_the_keyring(real_keyring, curlsmith, hos
 
 
 def test_a_locked_keyring_is_named_as_the_cause(real_keyring, curlsmith, host):
-    curlsmith("remote", "sign-in", "--to", host.url, input=host.account("alice"))
+    curlsmith("remote", "sign-in", "--to", host.url, input=host.account("heron"))
     real_keyring.lock()
     assert "locked" in curlsmith("remote", "keys").err

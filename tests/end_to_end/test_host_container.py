@@ -57,7 +57,7 @@ def test_the_image_has_no_qt_and_serves_with_the_compose_files_settings(image, p
     assert (FOLDER / service["build"]["context"] / service["build"]["dockerfile"]).samefile(FOLDER / "Dockerfile")
     assert not list(tmp_path.glob("environment/lib/*/site-packages/PySide6*"))
 
-    key = run(*entry, "account", "add", "alice", **options).strip()
+    key = run(*entry, "account", "add", "heron", **options).strip()
     with host_process(
         "--bind", "127.0.0.1", "--allow-network", LOOPBACK, program=[*entry, *command], **options
     ) as host:
@@ -79,7 +79,7 @@ async def test_the_proxy_serves_tls_and_logs_no_key(tmp_path):
     with host_process("--data", tmp_path / "data") as host, log.open("w") as output:
         text = (FOLDER / "Caddyfile").read_text("utf-8").replace("admin off", local).replace("5s", "0s")
         (tmp_path / "Caddyfile").write_text(text.replace("host 8760", f"127.0.0.1 {host.port}"), "utf-8")
-        client = Hosted(host.url, tmp_path / "data").client("alice")
+        client = Hosted(host.url, tmp_path / "data").client("heron")
         [tool] = client.publish([upload("Tides", "curl https://api.example.com", public=True)])
         key, site = client.account().call_key, f"https://localhost:{port}"
 

@@ -22,7 +22,7 @@ pytestmark = pytest.mark.slow
 async def test_sigterm_lets_a_call_finish_and_no_key_is_logged(tmp_path, api):
     api.default = Answer(json={"done": True}, gate=threading.Event())
     with host_process("--data", tmp_path, "--allow-network", LOOPBACK, "--access-log") as host:
-        key = Hosted(host.url, tmp_path).account("alice")
+        key = Hosted(host.url, tmp_path).account("heron")
         client = HostClient(host.url, key)
         [tool] = client.publish([upload("Slow", f"curl {api.url} -u me:$KEY", secrets={"KEY": "secret-41880"})])
         for path in (f"/mcp&{key}", f"/{key}", f"/api/keys/{key}", f"/?q={key}", f"/mcp?{key}&{key}"):
@@ -49,7 +49,7 @@ async def test_sigterm_lets_a_call_finish_and_no_key_is_logged(tmp_path, api):
 
 
 async def test_two_replicas_act_as_one_and_outlast_the_death_of_either(replicas, api, other_api):
-    key = replicas.account("alice")
+    key = replicas.account("heron")
     first, second = (HostClient(process.url, key) for process in replicas.processes)
     oauth = OAuthClient(f"{other_api.url}/token", "id", "client-secret-33", "refresh-token-0")
     other_api.default = Answer(json={"access_token": "access-token-1", "refresh_token": "refresh-token-1"})
@@ -87,7 +87,7 @@ async def test_replicas_can_start_and_take_one_new_tool_at_the_same_time(postgre
     hosts = [running_host(tmp_path, database) for _ in range(2)]
     started = await asyncio.gather(*(asyncio.to_thread(host.__enter__) for host in hosts))
     try:
-        key = started[0].account("alice")
+        key = started[0].account("heron")
         publishing = (
             asyncio.to_thread(HostClient(host.url, key).publish, [upload("Tides", f"curl https://api.example.com/{n}")])
             for n, host in enumerate(started * 2)
@@ -101,7 +101,7 @@ async def test_replicas_can_start_and_take_one_new_tool_at_the_same_time(postgre
 
 async def test_without_its_database_a_replica_stops_serving_until_it_is_back(tmp_path, monkeypatch):
     with running_postgres() as server, running_host(tmp_path, server.new_database()) as host:
-        url = url_of(host.client("alice"))
+        url = url_of(host.client("heron"))
         assert listed(url) == []
         with monkeypatch.context() as patch:
             patch.setattr(tenants, "BLIND_SECONDS", 0.5)

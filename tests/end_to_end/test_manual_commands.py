@@ -52,9 +52,9 @@ def test_its_commands_succeed(page, reader, api, machine):
             tides = upload("Tide times", 'curl https://api.example.com -H "X-Api-Key: $TIDE_KEY"', public=True)
             stand_ins |= {
                 "https://tools.example.com": host.url,
-                "518204377": str(host.client("bob").publish([tides])[0].id),
+                "518204377": str(host.client("otter").publish([tides])[0].id),
             }
-            typed = host.account("alice")
+            typed = host.account("heron")
             machine.settings.opened(reader / "mine")
             run("bash", "-c", f"echo 'curl {api.url}' | curlsmith add Pets -w mine")
 

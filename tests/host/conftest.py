@@ -33,10 +33,10 @@ def new_name():
 
 
 @pytest.fixture
-def alice(shared, new_name):
-    return shared.client(new_name("alice"))
+def heron(shared, new_name):
+    return shared.client(new_name("heron"))
 
 
 @pytest.fixture
-def bob(shared, new_name):
-    return shared.client(new_name("bob"))
+def otter(shared, new_name):
+    return shared.client(new_name("otter"))

@@ -10,9 +10,9 @@ MARKUP = "\"'><img src=x onerror=alert(1)></pre><script>alert(2)</script>{{7*7}}
 
 
 @on_both
-def test_search_finds_every_word_and_takes_no_wildcard(alice, new_name):
+def test_search_finds_every_word_and_takes_no_wildcard(heron, new_name):
     word = new_name("zebra") + "x"
-    alice.publish(
+    heron.publish(
         [
             upload("Winds", CURL + "{beaufort}", public=True, description=f"{word} tides, 100% ÉTÉ \0"),
             upload("Tides", CURL, public=True, description=word),
@@ -28,28 +28,28 @@ def test_search_finds_every_word_and_takes_no_wildcard(alice, new_name):
         "' OR 1=1 --": [],
         "moon \0": ["moon"],
     }
-    assert {text: [tool.name for tool in alice.catalogue(f"{text} {word}").tools] for text in expected} == expected
+    assert {text: [tool.name for tool in heron.catalogue(f"{text} {word}").tools] for text in expected} == expected
 
 
-def test_pages_hold_each_tool_once(alice):
-    author = alice.account().name
-    alice.publish([upload(f"Paged {author}x {number}", CURL, public=True) for number in range(30)])
-    pages = [alice.catalogue(f"{author}x", number) for number in (1, 2, 99)]
+def test_pages_hold_each_tool_once(heron):
+    author = heron.account().name
+    heron.publish([upload(f"Paged {author}x {number}", CURL, public=True) for number in range(30)])
+    pages = [heron.catalogue(f"{author}x", number) for number in (1, 2, 99)]
     assert [(page.page, page.pages, page.total, len(page.tools)) for page in pages] == [
         (1, 2, 30, 24),
         *[(2, 2, 30, 6)] * 2,
     ]
     assert len({tool.id for page in pages for tool in page.tools}) == 30
-    assert f"/?q={author}x&amp;page=2" in httpx.get(alice.url, params={"q": f"{author}x"}).text
+    assert f"/?q={author}x&amp;page=2" in httpx.get(heron.url, params={"q": f"{author}x"}).text
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     with running_host(tmp_path_factory.mktemp("host")) as host:
-        alice = host.client("alice")
+        heron = host.client("heron")
         schema = {"properties": {"port": {"type": "string", "description": "A harbour"}}, "required": ["port"]}
         marked = {"properties": {"a": {"description": MARKUP, "enum": [MARKUP], "default": MARKUP}}}
-        tools = alice.publish(
+        tools = heron.publish(
             [
                 upload(
                     "Tides",
@@ -69,7 +69,7 @@ def site(tmp_path_factory):
                 ),
             ]
         )
-        yield alice, *tools
+        yield heron, *tools
 
 
 @pytest.fixture
@@ -85,12 +85,12 @@ def chromium():
 
 @pytest.mark.slow
 def test_a_visitor_finds_a_tool_and_copies_a_url_that_works(site, chromium):
-    alice, tides, _ = site
+    heron, tides, _ = site
     page = chromium.new_page(permissions=["clipboard-read", "clipboard-write"])
     faults = []
     page.on("console", lambda said: faults.append(said.text))
     page.on("pageerror", faults.append)
-    page.goto(alice.url)
+    page.goto(heron.url)
     assert page.locator(".card").count() == 2
     page.get_by_role("searchbox").fill("no such thing")
     page.get_by_text("Nothing matches").wait_for()
@@ -104,7 +104,7 @@ def test_a_visitor_finds_a_tool_and_copies_a_url_that_works(site, chromium):
     page.locator("#connect").get_by_role("button", name="Copy").click()
     page.get_by_text("Copied").wait_for()
     url = page.evaluate("navigator.clipboard.readText()")
-    assert listed(url.replace("YOUR_CALL_KEY", alice.account().call_key)) == ["tides"]
+    assert listed(url.replace("YOUR_CALL_KEY", heron.account().call_key)) == ["tides"]
     page.get_by_text("Python SDK").click()
     assert f'URL = "{url}"' in page.locator("#connect pre:visible").inner_text()
     assert faults == []
@@ -112,13 +112,13 @@ def test_a_visitor_finds_a_tool_and_copies_a_url_that_works(site, chromium):
 
 @pytest.mark.slow
 def test_an_authors_text_stays_text_and_fits_a_phone(site, chromium):
-    alice, _, marked = site
+    heron, _, marked = site
     # Without the content policy, so that the escaping alone is tested.
     page = chromium.new_page(viewport={"width": 340, "height": 700}, bypass_csp=True, color_scheme="dark")
     for address, times in [
-        (alice.url, 2),
-        (httpx.URL(alice.url, params={"q": MARKUP + "?"}), 1),
-        (alice.page_url(marked.id), 8),
+        (heron.url, 2),
+        (httpx.URL(heron.url, params={"q": MARKUP + "?"}), 1),
+        (heron.page_url(marked.id), 8),
     ]:
         reply = page.goto(str(address))
         assert "default-src 'none'" in reply.headers["content-security-policy"]

@@ -22,7 +22,7 @@ def test_the_migrations_make_the_tables_that_the_code_uses(shared):
 
 
 def test_a_backup_of_a_running_host_restores_its_keys_tools_and_secrets(host, api, tmp_path):
-    key = host.account("alice")
+    key = host.account("heron")
     client = HostClient(host.url, key)
     [tool] = client.publish([upload("Tool", f'curl {api.url} -H "X-Api-Key: $KEY"', secrets={"KEY": "kept-8841"})])
     call_key, backup = client.account().call_key, tmp_path / "backup"

@@ -24,23 +24,23 @@ def test_too_many_of_any_kind_are_seen(item):
 
 
 @pytest.mark.parametrize("transport", ["mcp", "sse"])
-async def test_a_message_of_too_many_values_is_refused_but_long_text_is_not(alice, api, transport):
-    alice.publish([upload("Tool", f"curl {api.url} --data-binary @{{rows}}")])
-    async with connect(url_of(alice, transport=transport)) as client:
+async def test_a_message_of_too_many_values_is_refused_but_long_text_is_not(heron, api, transport):
+    heron.publish([upload("Tool", f"curl {api.url} --data-binary @{{rows}}")])
+    async with connect(url_of(heron, transport=transport)) as client:
         assert not (await client.call_tool("tool", {"rows": '"a",1\n' * 2 * MOST_VALUES})).is_error
         with pytest.raises(MCPError, match="100,000 JSON values"):
             await client.call_tool("tool", {"rows": [0] * MOST_VALUES})
     assert len(api.requests) == 1
 
 
-async def test_a_large_listing_holds_back_only_its_own_account(alice, bob, api, monkeypatch):
-    alice.publish([upload("Tool", f"curl {api.url}")])
-    [tool] = bob.publish([upload("Tool", f"curl {api.url}")])
+async def test_a_large_listing_holds_back_only_its_own_account(heron, otter, api, monkeypatch):
+    heron.publish([upload("Tool", f"curl {api.url}")])
+    [tool] = otter.publish([upload("Tool", f"curl {api.url}")])
     monkeypatch.setattr(metering, "LISTED_BYTES_A_SECOND", 0.1)
-    url = url_of(alice)
+    url = url_of(heron)
     assert listed(url) == ["tool"]
     held = asyncio.create_task(asyncio.to_thread(listed, url))
-    assert await asyncio.to_thread(call, bob, tool) == (False, "{}")
+    assert await asyncio.to_thread(call, otter, tool) == (False, "{}")
     assert not (await asyncio.wait([held], timeout=0.3))[0]
-    alice.revoke(next(key.id for key in alice.list_keys() if key.call_only))
+    heron.revoke(next(key.id for key in heron.list_keys() if key.call_only))
     assert await held in (401, 503)

@@ -36,7 +36,7 @@ def test_an_allowed_network_covers_its_own_addresses_and_names_that_may_lead_the
 
 def test_by_default_loopback_is_refused_at_publishing(tmp_path, api):
     with running_host(tmp_path, allow=()) as host:
-        alice = host.client("alice")
+        heron = host.client("heron")
         choices = {"properties": {"site": {"enum": [api.url]}}}
         for tool in (
             upload("Literal", f"curl {api.url}"),
@@ -46,7 +46,7 @@ def test_by_default_loopback_is_refused_at_publishing(tmp_path, api):
             upload("Token", "curl https://api.example.com -u me:$KEY", secrets={"KEY": OAuthClient(api.url, "id")}),
         ):
             with pytest.raises(Unfit, match=f"{tool.name}: The host will not reach {api.url}"):
-                alice.publish([tool])
+                heron.publish([tool])
     assert api.connections == 0
 
 
@@ -56,9 +56,9 @@ async def test_a_redirect_to_an_address_outside_the_allowed_network_is_not_follo
     async with await asyncio.start_server(lambda _, writer: (knocks.append(1), writer.close()), "127.0.0.2") as server:
         api.script(Answer(302, headers={"Location": f"http://127.0.0.2:{server.sockets[0].getsockname()[1]}/"}))
         with running_host(tmp_path, allow=["127.0.0.1/32"]) as host:
-            alice = host.client("alice")
-            [tool] = alice.publish([upload("Tool", f"curl -L {api.url}")])
-            failed, text = await asyncio.to_thread(call, alice, tool)
+            heron = host.client("heron")
+            [tool] = heron.publish([upload("Tool", f"curl -L {api.url}")])
+            failed, text = await asyncio.to_thread(call, heron, tool)
     assert (failed, len(api.requests), knocks) == (True, 1, [])
     assert "127.0.0.2" in text
 
@@ -70,7 +70,7 @@ def test_names_and_token_endpoints_are_judged_on_the_address_that_is_connected_t
         upload("Token", f"curl {api.url} -u me:$KEY", secrets=secrets),
     ]
     with running_host(tmp_path) as host:
-        key = host.account("alice")
+        key = host.account("heron")
         tools = HostClient(host.url, key).publish(uploads)
     with running_host(tmp_path, allow=()) as host:
         named, token = (call(HostClient(host.url, key), tool) for tool in tools)

@@ -26,10 +26,10 @@ async def test_past_a_full_queue_a_visitor_is_refused_and_later_let_in(monkeypat
 
 
 @pytest.mark.parametrize("path", ["/", "/api/catalogue", "/api/tools", "/mcp"])
-def test_a_crowd_of_visitors_does_not_stop_a_known_key(shared, alice, monkeypatch, path):
-    alice.publish([upload("Tool", "curl https://api.example.com/")])
-    assert listed(url := url_of(alice)) == ["tool"]
+def test_a_crowd_of_visitors_does_not_stop_a_known_key(shared, heron, monkeypatch, path):
+    heron.publish([upload("Tool", "curl https://api.example.com/")])
+    assert listed(url := url_of(heron)) == ["tool"]
     monkeypatch.setattr(visitors, "MOST_WAITING", 0)
     wrong = {"Authorization": f"Bearer csa_{'0' * 48}"}
     assert httpx.get(shared.url + path, headers=wrong, trust_env=False).status_code == 429
-    assert (listed(url), len(alice.tools())) == (["tool"], 1)
+    assert (listed(url), len(heron.tools())) == (["tool"], 1)

@@ -16,7 +16,7 @@ from tests.support.clients import ACCEPT, INITIALIZE, message, names, next_event
 
 @pytest.fixture
 async def accounts(pipeline, tools):
-    grants = {"ann": Grant(Toolbox(pipeline, tools[:1]), capacity=2), "bob": Grant(Toolbox(pipeline, tools[1:2]))}
+    grants = {"heron": Grant(Toolbox(pipeline, tools[:1]), capacity=2), "otter": Grant(Toolbox(pipeline, tools[1:2]))}
 
     async def check(key, subset):
         return grants.get(key)
@@ -28,27 +28,27 @@ async def accounts(pipeline, tools):
 
 async def test_a_session_is_tied_to_its_key(accounts, http):
     grants, root = accounts
-    ann, bob = await open_session(http, f"{root}/mcp?ann"), await open_session(http, f"{root}/mcp?bob")
-    assert (await http.post(f"{root}/mcp?bob", json=message("tools/list"), headers=ann)).status == 404
-    async with http.get(f"{root}/sse?ann") as stream:
+    heron, otter = await open_session(http, f"{root}/mcp?heron"), await open_session(http, f"{root}/mcp?otter")
+    assert (await http.post(f"{root}/mcp?otter", json=message("tools/list"), headers=heron)).status == 404
+    async with http.get(f"{root}/sse?heron") as stream:
         messages = root + await next_event(stream)
-        assert (await http.post(messages, json=INITIALIZE, headers={"Authorization": "Bearer bob"})).status == 404
-    grants["ann"].lifetime.end()
-    assert (await http.post(f"{root}/mcp?ann", json=message("ping"), headers=ann)).status == 401
-    async with http.post(f"{root}/mcp?bob", json=message("tools/list"), headers=bob) as reply:
+        assert (await http.post(messages, json=INITIALIZE, headers={"Authorization": "Bearer otter"})).status == 404
+    grants["heron"].lifetime.end()
+    assert (await http.post(f"{root}/mcp?heron", json=message("ping"), headers=heron)).status == 401
+    async with http.post(f"{root}/mcp?otter", json=message("tools/list"), headers=otter) as reply:
         assert [tool["name"] for tool in (await reply.json())["result"]["tools"]] == ["add_note"]
 
 
 async def test_one_key_cannot_take_all_the_sessions(accounts, http):
     grants, root = accounts
-    await http.post(f"{root}/mcp?ann", json=message("ping"), headers=ACCEPT)
-    await until(lambda: not grants["ann"].lifetime.scopes)
-    first, _ = [await open_session(http, f"{root}/mcp?ann") for _ in range(2)]
-    assert (await http.post(f"{root}/mcp?ann", json=INITIALIZE, headers=ACCEPT)).status == 429
-    assert (await http.post(f"{root}/mcp?bob", json=INITIALIZE, headers=ACCEPT)).status == 200
-    await http.delete(f"{root}/mcp?ann", headers=first)
-    await until(lambda: len(grants["ann"].lifetime.scopes) == 1)
-    assert (await http.post(f"{root}/mcp?ann", json=INITIALIZE, headers=ACCEPT)).status == 200
+    await http.post(f"{root}/mcp?heron", json=message("ping"), headers=ACCEPT)
+    await until(lambda: not grants["heron"].lifetime.scopes)
+    first, _ = [await open_session(http, f"{root}/mcp?heron") for _ in range(2)]
+    assert (await http.post(f"{root}/mcp?heron", json=INITIALIZE, headers=ACCEPT)).status == 429
+    assert (await http.post(f"{root}/mcp?otter", json=INITIALIZE, headers=ACCEPT)).status == 200
+    await http.delete(f"{root}/mcp?heron", headers=first)
+    await until(lambda: len(grants["heron"].lifetime.scopes) == 1)
+    assert (await http.post(f"{root}/mcp?heron", json=INITIALIZE, headers=ACCEPT)).status == 200
 
 
 async def test_any_stateless_replica_answers_any_request(serve, http):

@@ -34,7 +34,7 @@ async def test_a_recorded_request_is_made_again(importer, bench, api):
 
 async def test_keys_go_to_the_keyring_and_nowhere_else(importer, bench, api, private_home, real_keyring):
     headers = {"Authorization": f"Bearer {KEY}", "Cookie": f"a={SESSION}; b=1", "Referer": f"{api.url}/in?c={FRESH}"}
-    reply = json.dumps({"echo": KEY, "access_token": FRESH, "name": "Ada", "next": f"/?token={FRESH}"})
+    reply = json.dumps({"echo": KEY, "access_token": FRESH, "name": "Tern", "next": f"/?token={FRESH}"})
     me, other = importer.add(
         har(
             entry(f"{api.url}/me", headers=headers, reply=reply),
@@ -46,7 +46,7 @@ async def test_keys_go_to_the_keyring_and_nowhere_else(importer, bench, api, pri
     assert (api.last.header("authorization"), api.last.header("cookie")) == (f"Bearer {KEY}", f"a={SESSION}; b=1")
     await importer.call(other)
     assert (api.last.target, api.last.header("x-odd")) == (f"/feed/{KEY}?t={KEY}", KEY)
-    assert bench.drafts.reply(me.key).value["name"] == "Ada"
+    assert bench.drafts.reply(me.key).value["name"] == "Tern"
     assert [files_holding(private_home, key) for key in (KEY, SESSION, FRESH)] == [[], [], []]
 
 

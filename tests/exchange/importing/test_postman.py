@@ -63,7 +63,7 @@ async def test_a_form_body(importer, api):
 
 async def test_a_multipart_body_reads_no_local_file(importer, api):
     fields = [*pairs(a="@x;y"), {"key": "m", "value": '{"k": "v;"}', "contentType": "application/json"}]
-    fields.append({"key": "log", "type": "file", "src": "/home/ada/log.csv", "contentType": "text/csv"})
+    fields.append({"key": "log", "type": "file", "src": "/home/tern/log.csv", "contentType": "text/csv"})
     request = {
         "body": {"mode": "formdata", "formdata": fields},
         "header": pairs(**{"Content-Type": "multipart/form-data"}),
@@ -86,7 +86,7 @@ def auth(kind, **settings):
         (auth("bearer", token=KEY), f"Bearer {KEY}"),
         (auth("bearer", token="{{thing}}"), f"Bearer {KEY}"),
         (auth("oauth2", accessToken=KEY), f"Bearer {KEY}"),
-        (auth("basic", username="ada", password=KEY), base64.b64encode(f"ada:{KEY}".encode()).decode()),
+        (auth("basic", username="tern", password=KEY), base64.b64encode(f"tern:{KEY}".encode()).decode()),
         (auth("apikey", key="X-Odd", value=KEY), f"'X-Odd', '{KEY}'"),
         (auth("apikey", key="odd", value="{{thing}}", **{"in": "query"}), f"?odd={KEY}"),
         ({"header": pairs(Authorization="Bearer {{thing}}")}, f"Bearer {KEY}"),

@@ -21,7 +21,7 @@ def steps(bench, published=(), public=False, with_secrets=False):
 
 
 def test_a_tool_keeps_its_place_through_edits_and_a_rename(bench, machine, tmp_path, host):
-    client, workspace = host.client("alice"), bench.workspace
+    client, workspace = host.client("heron"), bench.workspace
 
     def state():
         return standings(workspace, client.tools())[0].state
@@ -61,7 +61,7 @@ def test_a_key_in_the_command_or_a_value_goes_up_only_as_a_secret(bench, host, a
         [step] = steps(bench, public=public)
         assert step.faults[0].startswith("A key is in")
         assert KEY not in step.upload.model_dump_json()
-    client = host.client("alice")
+    client = host.client("heron")
     [tool] = publish(client, steps(bench, with_secrets=True))
     assert (call(client, tool)[0], api.last.header("Authorization")) == (False, f"Bearer {KEY}")
     assert KEY not in client.tool(tool.id).model_dump_json()

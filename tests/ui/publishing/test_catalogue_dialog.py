@@ -14,7 +14,7 @@ LIST = "Catalogue: list"
 def catalogue(window, host, api, dialog, qtbot):
     window.studio.session.bench.secrets.save("TIDE_KEY", "my-own-key-0123456789", [Use(api.url)])
     tides = upload("Tides", f'curl {api.url}/t -H "X-Api-Key: $TIDE_KEY"', public=True, description="<b>High</b> water")
-    host.client("bob").publish([tides, upload("Winds", f"curl {api.url}", public=True), upload("Mine", "curl $URL")])
+    host.client("otter").publish([tides, upload("Winds", f"curl {api.url}", public=True), upload("Mine", "curl $URL")])
     choose(window, "catalogue")
     catalogue = dialog("Catalogue")
     retype(find(catalogue, "Host address"), host.url)
@@ -25,7 +25,7 @@ def catalogue(window, host, api, dialog, qtbot):
 
 @pytest.mark.parametrize("share", [False, True])
 def test_a_stranger_s_tool_gets_my_secret_only_after_a_yes(catalogue, window, api, qtbot, share):
-    assert rows(catalogue, LIST) == {"2 public tools": "", "Tides": "bob", "Winds": "bob"}
+    assert rows(catalogue, LIST) == {"2 public tools": "", "Tides": "otter", "Winds": "otter"}
     retype(find(catalogue, "Search the catalogue"), "water")
     qtbot.waitUntil(lambda: "1 public tool" in rows(catalogue, LIST) and ready(catalogue, "Add to workspace"))
     assert "<b>High</b> water" in shown_text(catalogue) and f"GET requests to {api.url}" in shown_text(catalogue)

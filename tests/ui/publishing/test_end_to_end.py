@@ -17,7 +17,7 @@ def test_a_tool_published_from_the_window_answers(kind, request, open_window, fo
     fields = [{"name": "height", "path": "tide.height"}]
     write_tool(folder, "Tides", f"curl '{api.url}/t?port={{port}}' -H 'X-Api-Key: {KEY}'", output_fields=fields)
     press(open_window(folder), "Ctrl+Shift+U")
-    sign_in(publish := dialog("Publish"), host.url, key := host.account("alice"))
+    sign_in(publish := dialog("Publish"), host.url, key := host.account("heron"))
     click_when_ready(qtbot, publish, "Send the secrets that they need; the host keeps them encrypted")
     click_when_ready(qtbot, publish, "Publish 1 tool")
     url, sse = copied(qtbot, publish, "Copy: URL"), copied(qtbot, publish, "Copy: URL for SSE clients")

@@ -12,11 +12,11 @@ TOOLS = "Tools to publish"
 
 @pytest.fixture
 def key(host):
-    return host.account("alice")
+    return host.account("heron")
 
 
 @pytest.fixture
-def alice(host, key):
+def heron(host, key):
     return HostClient(host.url, key)
 
 
@@ -57,7 +57,7 @@ def test_a_wrong_key_is_refused_and_a_good_one_is_kept(real_keyring, open_window
     sign_in(publish, host.url, key)
     click_when_ready(qtbot, publish, "Close")
     press(window, "Ctrl+Shift+U")
-    says(qtbot, publish := dialog("Publish"), "alice")
+    says(qtbot, publish := dialog("Publish"), "heron")
     vault = window.studio.session.machine.vault
     assert vault.read(f"host {host.url}") == key
     click_when_ready(qtbot, publish, "Sign out")
@@ -66,24 +66,24 @@ def test_a_wrong_key_is_refused_and_a_good_one_is_kept(real_keyring, open_window
 
 
 @pytest.mark.parametrize("audience", ["Private", "Public"])
-def test_secrets_go_up_only_on_request(tides, signed_in, alice, api, qtbot, audience):
+def test_secrets_go_up_only_on_request(tides, signed_in, heron, api, qtbot, audience):
     _, publish = signed_in()
     click(publish, audience)
     click_when_ready(qtbot, publish, "Publish 1 tool")
     says(qtbot, publish, "not ready")
-    [tool] = alice.tools()
+    [tool] = heron.tools()
     assert (tool.public, tool.stored) == (audience == "Public", {})
     click(publish, "Send my secrets")
     says(qtbot, publish, "is online")
-    assert not call(alice, tool)[0] and api.last.header("X-Api-Key") == SECRET
+    assert not call(heron, tool)[0] and api.last.header("X-Api-Key") == SECRET
 
 
-def test_a_change_is_marked_shown_and_published_under_the_same_id(tides, signed_in, alice, folder, api, qtbot, dialog):
+def test_a_change_is_marked_shown_and_published_under_the_same_id(tides, signed_in, heron, folder, api, qtbot, dialog):
     window, publish = signed_in()
     click_when_ready(qtbot, publish, "Publish 1 tool")
     click_when_ready(qtbot, publish, "Done")
     qtbot.waitUntil(lambda: "version 1 is current" in marks(window))
-    [first] = alice.tools()
+    [first] = heron.tools()
     write_tool(folder, "Tides", f"curl {api.url}/currents")
     qtbot.waitUntil(lambda: "Changed since version 1" in marks(window))
     press(window, "Ctrl+Shift+U")
@@ -93,10 +93,10 @@ def test_a_change_is_marked_shown_and_published_under_the_same_id(tides, signed_
     assert "/tides" in changes["-"] and "/currents" in changes["+"]
     click_when_ready(qtbot, publish, "Publish 1 tool")
     qtbot.waitUntil(lambda: "version 2 is current" in marks(window))
-    assert [tool.id for tool in alice.tools()] == [first.id]
+    assert [tool.id for tool in heron.tools()] == [first.id]
 
 
-def test_a_tool_that_no_host_takes_stops_the_publish(tides, folder, signed_in, alice, qtbot):
+def test_a_tool_that_no_host_takes_stops_the_publish(tides, folder, signed_in, heron, qtbot):
     write_tool(folder, "Via proxy", "curl -x http://127.0.0.1:9 http://127.0.0.1:9/a")
     _, publish = signed_in()
     tick(publish, TOOLS, "Via proxy")
@@ -104,13 +104,13 @@ def test_a_tool_that_no_host_takes_stops_the_publish(tides, folder, signed_in, a
     assert not ready(publish, "Publish 2 tools")
     tick(publish, TOOLS, "Via proxy")
     qtbot.waitUntil(lambda: ready(publish, "Publish 1 tool"))
-    assert "proxy" in shown_text(publish) and alice.tools() == []
+    assert "proxy" in shown_text(publish) and heron.tools() == []
 
 
-def test_a_revoked_key_leads_back_to_signing_in(tides, signed_in, alice, qtbot):
+def test_a_revoked_key_leads_back_to_signing_in(tides, signed_in, heron, qtbot):
     _, publish = signed_in()
-    [old] = [each.id for each in alice.list_keys() if not each.call_only]
-    renewed = HostClient(alice.url, alice.add_key(call_only=False).key)
+    [old] = [each.id for each in heron.list_keys() if not each.call_only]
+    renewed = HostClient(heron.url, heron.add_key(call_only=False).key)
     renewed.revoke(old)
     click_when_ready(qtbot, publish, "Publish 1 tool")
     qtbot.waitUntil(lambda: bool(matching(publish, "Account key")))
@@ -121,14 +121,14 @@ def test_the_host_s_own_refusal_is_shown(open_window, folder, dialog, qtbot, tmp
     write_tool(folder, "Tides", f"curl {api.url}")
     with running_host(tmp_path / "strict", allow=()) as strict:
         press(window := open_window(folder), "Ctrl+Shift+U")
-        sign_in(publish := dialog("Publish"), strict.url, key := strict.account("alice"))
+        sign_in(publish := dialog("Publish"), strict.url, key := strict.account("heron"))
         click_when_ready(qtbot, publish, "Publish 1 tool")
         says(qtbot, publish, "Not published.")
         assert "loopback" in shown_text(publish) and HostClient(strict.url, key).tools() == [] and not marks(window)
 
 
-def test_a_public_tool_stays_public_unless_a_private_one_joins_it(tides, folder, signed_in, alice, api, qtbot):
-    alice.publish([upload("Tides", f"curl {api.url}", public=True)])
+def test_a_public_tool_stays_public_unless_a_private_one_joins_it(tides, folder, signed_in, heron, api, qtbot):
+    heron.publish([upload("Tides", f"curl {api.url}", public=True)])
     write_tool(folder, "Winds", f"curl {api.url}/w")
     _, publish = signed_in()
     assert find(publish, "Public").isChecked()
@@ -136,8 +136,8 @@ def test_a_public_tool_stays_public_unless_a_private_one_joins_it(tides, folder,
     says(qtbot, publish, "“Tides” will become private.")
 
 
-def test_a_tool_that_is_only_on_the_host_can_be_unpublished(signed_in, alice, api, qtbot, dialog):
-    alice.publish([upload("<b>Old</b>", f"curl {api.url}")])
+def test_a_tool_that_is_only_on_the_host_can_be_unpublished(signed_in, heron, api, qtbot, dialog):
+    heron.publish([upload("<b>Old</b>", f"curl {api.url}")])
     _, publish = signed_in()
     assert rows(publish, TOOLS) == {"<b>Old</b>": "only on the host"}
     url = copied(qtbot, publish, "Copy URL")
@@ -145,4 +145,4 @@ def test_a_tool_that_is_only_on_the_host_can_be_unpublished(signed_in, alice, ap
     click(publish, "Unpublish…")
     click(dialog("Unpublish"), "Unpublish")
     says(qtbot, publish, "no longer on the host")
-    assert alice.tools() == [] and rows(publish, TOOLS) == {}
+    assert heron.tools() == [] and rows(publish, TOOLS) == {}

@@ -29,7 +29,7 @@ async def test_json_members_are_typed_inputs(importer, api, media_type):
     )
     entry = importer.one(posting(api, media_type, schema))
     assert entry.definition.input_schema["required"] == ["name"]
-    for arguments in ({"name": AWKWARD, "crew": 3, "tags": ["a"], "at": {"lat": 1.5}}, {"name": "Ada"}):
+    for arguments in ({"name": AWKWARD, "crew": 3, "tags": ["a"], "at": {"lat": 1.5}}, {"name": "Tern"}):
         await importer.call(entry, arguments)
         assert api.last.json == arguments
     assert api.last.header("content-type") == media_type.replace("*/*", "application/json")
@@ -52,8 +52,8 @@ async def test_other_json_is_one_input(importer, api, schema, value):
 async def test_a_patch_sends_only_what_the_caller_gave(importer, api):
     schema = record(name=TEXT, private={"type": "boolean", "default": False})
     entry = importer.one(posting(api, "application/json", schema, "patch"))
-    await importer.call(entry, {"name": "Ada"})
-    assert (api.last.method, api.last.json) == ("PATCH", {"name": "Ada"})
+    await importer.call(entry, {"name": "Tern"})
+    assert (api.last.method, api.last.json) == ("PATCH", {"name": "Tern"})
     assert entry.definition.input_schema["properties"]["private"]["description"] == "(Default: false)"
 
 

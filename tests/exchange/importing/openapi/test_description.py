@@ -151,10 +151,10 @@ def test_schemas_that_multiply_stay_small(importer):
 
 
 def test_a_sample_is_gathered_from_its_members_examples(importer):
-    schema = {"items": {"properties": {"id": {"example": 7}, "name": {"examples": ["Ada"]}, "crew": {}}}}
+    schema = {"items": {"properties": {"id": {"example": 7}, "name": {"examples": ["Tern"]}, "crew": {}}}}
     responses = {"404": {}, "200": {"content": {"application/json": {"schema": schema}}}}
     [operation] = importer.read(described(SERVER, {"/": {"get": {"responses": responses}}})).operations
-    assert json.loads(operation.sample) == [{"id": 7, "name": "Ada"}]
+    assert json.loads(operation.sample) == [{"id": 7, "name": "Tern"}]
 
 
 def test_what_cannot_be_imported_is_listed_and_stops_nothing_else(importer):

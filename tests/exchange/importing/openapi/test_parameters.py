@@ -135,5 +135,5 @@ async def test_an_operation_replaces_its_paths_parameter_and_may_take_slashes(im
 async def test_defaults_are_not_sent_for_parameters_that_exclude_each_other(importer, api):
     kind = {"name": "kind", "in": "query", "schema": {"default": "all"}, "description": "Cannot be used with owner."}
     entry = importer.one(with_parameters(api, "/boats", kind, {"name": "owner", "in": "query"}))
-    await importer.call(entry, {"owner": "ada"})
-    assert api.last.target == "/boats?owner=ada"
+    await importer.call(entry, {"owner": "tern"})
+    assert api.last.target == "/boats?owner=tern"

@@ -29,8 +29,8 @@ async def test_body_parameter(importer, api):
     entry = importer.one(
         swagger(api, [{"name": "boat", "in": "body", "schema": schema}], consumes=types, produces=types)
     )
-    await importer.call(entry, {"name": "Ada"})
-    assert (api.last.json, api.last.header("accept")) == ({"name": "Ada"}, "application/json")
+    await importer.call(entry, {"name": "Tern"})
+    assert (api.last.json, api.last.header("accept")) == ({"name": "Tern"}, "application/json")
 
 
 async def test_form_parameters(importer, api):
