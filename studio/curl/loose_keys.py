@@ -17,11 +17,14 @@ UNMISTAKABLE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])\S{12,}|\S{24,}")
 _ASSIGNED = re.compile(r"""\b(\w++) ?= ?(["']?)(?![$%])((?<=["'])[^"'\n]++|[^\s"';&]++)""")
 
 
-def find_loose_keys(findings: Findings, stdin: Traced | None, host: str, refused: bool) -> None:
-    """Add those in a comment, anywhere in a `refused` command, and each key that is written a second time."""
+def find_loose_keys(findings: Findings, stdin: Traced | None, host: str, refused: bool) -> dict[Span, str]:
+    """Add those in a comment, anywhere in a `refused` command, and each key that is written a second time.
+
+    Returns the variable's name for each key that is assigned to one.
+    """
     source = findings.source
     if not (refused or findings.keys or "#" in source):
-        return
+        return {}
     taken = bytearray(len(source))
     for start, end in [*(span for _, span, _ in findings.keys), *(variable.span for variable in findings.variables)]:
         taken[start:end] = b"\1" * (end - start)
@@ -32,7 +35,8 @@ def find_loose_keys(findings: Findings, stdin: Traced | None, host: str, refused
             findings.keys.append((value, span, place))
             findings.examples[:] = [example for example in findings.examples if not example.span.overlaps(span)]
 
-    for name, span in assigned_keys(findings) if refused else ():
+    assigned = _assigned_keys(findings) if refused else {}
+    for span, name in assigned.items():
         add(span.of(source), span, name)
     for part in [Span(0, len(source))] if refused else _comments(findings, stdin):
         for found in LOOSE_KEY.finditer(source, *part):
@@ -48,6 +52,7 @@ def find_loose_keys(findings: Findings, stdin: Traced | None, host: str, refused
             for form in dict.fromkeys([value, quote(value, safe="", errors="replace")]):
                 for span in _whole_words(source, form):
                     add(value, span, place)
+    return assigned
 
 
 def _whole_words(source: str, word: str) -> Iterator[Span]:
@@ -58,14 +63,14 @@ def _whole_words(source: str, word: str) -> Iterator[Span]:
             yield Span(start, end)
 
 
-def assigned_keys(findings: Findings) -> list[tuple[str, Span]]:
+def _assigned_keys(findings: Findings) -> dict[Span, str]:
     """Each `NAME=value` whose variable the command uses as a key."""
     names = {found.name for found in findings.variables if found.shell and found.likely_role is Role.SECRET}
-    return [
-        (found[1], Span(*found.span(3)))
+    return {
+        Span(*found.span(3)): found[1]
         for found in (_ASSIGNED.finditer(findings.source) if names else ())
         if found[1] in names and not is_key_stand_in(found[3])
-    ]
+    }
 
 
 def _comments(findings: Findings, stdin: Traced | None) -> list[Span]:

@@ -9,7 +9,7 @@ from studio.curl.assembly import Assembly
 from studio.curl.command import Command, Credential, Dialect, Syntax
 from studio.curl.credentials import secret_name
 from studio.curl.findings import Findings
-from studio.curl.loose_keys import assigned_keys, find_loose_keys
+from studio.curl.loose_keys import find_loose_keys
 from studio.curl.options import Treatment
 from studio.curl.shells import read_script
 from studio.curl.source import Diagnostic, Edit, Fix, Severity, Span
@@ -51,9 +51,8 @@ def parse(
     if pipeline.filter:
         findings.colour(Syntax.JQ, pipeline.filter.span)
     failed = any(found.severity is Severity.ERROR for found in findings.diagnostics)
-    find_loose_keys(findings, pipeline.stdin, host, refused=failed)
     # An assigned key keeps its variable's name, so that the command works once the assignment is removed.
-    names = {span: name for name, span in assigned_keys(findings)} if failed else {}
+    names = find_loose_keys(findings, pipeline.stdin, host, refused=failed)
     keys = (
         Credential(value, span, names.get(span) or secret_name(host, place)) for value, span, place in findings.keys
     )
