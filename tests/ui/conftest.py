@@ -172,3 +172,14 @@ def dialog(qtbot):
 def as_client(wait):
     """Runs a coroutine as another program would, on a loop of its own, while the window carries on."""
     return lambda work: wait(asyncio.to_thread(asyncio.run, work))
+
+
+@pytest.fixture
+def send(qtbot, api):
+    def send(document):
+        document.send()
+        qtbot.waitUntil(lambda: not document.sending)
+        assert document.outcome.error is None
+        return api.last
+
+    return send

@@ -39,17 +39,6 @@ def point(qtbot):
 
 
 @pytest.fixture
-def send(qtbot, api):
-    def send(document):
-        document.send()
-        qtbot.waitUntil(lambda: not document.sending)
-        assert document.outcome.error is None
-        return api.last
-
-    return send
-
-
-@pytest.fixture
 def fix(qtbot):
     def fix(pane, title):
         """Take that entry of the menu at the caret."""

@@ -18,17 +18,6 @@ def form(make_document, show, api):
     return make
 
 
-@pytest.fixture
-def send(qtbot, api):
-    def send(document):
-        document.send()
-        qtbot.waitUntil(lambda: not document.sending)
-        assert document.outcome.error is None
-        return api.last
-
-    return send
-
-
 def pick_file(pane, name, path):
     click(pane, f"Choose a file for {name}")
     dialog = QApplication.activeModalWidget()
