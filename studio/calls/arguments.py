@@ -9,8 +9,11 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from pydantic_core import SchemaValidator
+
 from studio.calls.binding.escaping import as_text
 from studio.calls.errors import ArgumentError
+from studio.calls.plain_arguments import plain_validator
 from studio.output.paths import Location
 from studio.output.values import MAX_DEPTH, Schema
 from studio.tools.listing import safe_names
@@ -45,26 +48,35 @@ def check_arguments(schema: Schema, arguments: Mapping[str, Any]) -> dict[str, A
     """The arguments, mended and with their defaults. Raises ArgumentError, which never quotes a value."""
     given = dict(arguments)
     _check_size(given)
-    properties = schema["properties"]
-    given = _mend_members(given, schema, schema, 0)
+    properties, same = schema["properties"], _Same(schema)
+    plain = _plain_validator(same)
+    fits = plain is not None and plain.isinstance_python(given)
+    if not fits:
+        given = _mend_members(given, schema, schema, 0)
+    defaults = {}
+    for name, written in properties.items():
+        if name not in given and "default" in (own := resolved(written, schema)):
+            defaults[name] = _mend(own["default"], own, schema, 1)
+    if not fits:
+        _check_fully(same, given, defaults)
+    return given | {
+        name: value for name, value in defaults.items() if value is not None or _nullable(properties[name], schema)
+    }
+
+
+def _check_fully(same: "_Same", given: dict[str, Any], defaults: Mapping[str, Any]) -> None:
+    properties = same.schema["properties"]
     if unknown := [name for name in given if name not in properties]:
         allowed = list(safe_names(properties).values())
         hint = "".join(f" Did you mean {name}?" for name in get_close_matches(unknown[0][:80], allowed, n=1))
         takes = f"The arguments are: {', '.join(allowed)}." if allowed else "This tool takes none."
         raise ArgumentError(f"There is no argument {unknown[0][:80]!r}.{hint} {takes}", unknown[0])
-    defaults = {}
-    for name, written in properties.items():
-        if name not in given and "default" in (own := resolved(written, schema)):
-            defaults[name] = _mend(own["default"], own, schema, 1)
     try:
-        errors = [error for error in _validator(_Same(schema)).iter_errors(given) if not _has_default(error, defaults)]
+        errors = [error for error in _validator(same).iter_errors(given) if not _has_default(error, defaults)]
     except RecursionError:
         raise ArgumentError("The input schema refers to itself without end, so nothing can be checked.") from None
     if errors:
         raise _explained(errors, defaults)
-    return given | {
-        name: value for name, value in defaults.items() if value is not None or _nullable(properties[name], schema)
-    }
 
 
 def _check_size(arguments: dict[str, Any]) -> None:
@@ -163,6 +175,11 @@ class _Same:
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, _Same) and other.schema is self.schema
+
+
+@lru_cache(maxsize=256)
+def _plain_validator(same: _Same) -> SchemaValidator | None:
+    return plain_validator(same.schema)
 
 
 @lru_cache(maxsize=256)

@@ -20,6 +20,7 @@ from studio.calls.request import MASK, Request
 from studio.calls.result import Result
 from studio.calls.results.shaping import receive
 from studio.calls.sending.delivery import Delivery
+from studio.calls.sent import Sent
 from studio.calls.services import Approver, Recorder, Secret, Secrets
 from studio.tools.tool import Tool
 
@@ -49,7 +50,6 @@ class _Call:
     client: str
     secrets: Mapping[str, Secret] | None = None
     prepared: Prepared | None = None
-    masked: Request | None = None
     reply: Reply | None = None
     cached: bool = False
 
@@ -135,11 +135,10 @@ class Pipeline:
         arguments = await self._check(tool, call.arguments)
         secrets = call.secrets = await read_secrets(tool, self._secrets)
         prepared = call.prepared = Prepared(tool, arguments, secrets, self._tokens, self._folder)
-        call.masked = bind_masked(tool, arguments) if secrets or prepared.credentials else prepared.written
         engine.limits.check(prepared.request.transfer, bool(prepared.request.proxy))
         await prepared.check_permissions(self._secrets)
         if tool.definition.ask_first:
-            await _approve(approver, tool, call.masked, call.client)
+            await _approve(approver, tool, prepared.masked(), call.client)
         if prepared.clients:
             await self._delivery.authorize(prepared)
 
@@ -176,19 +175,13 @@ class Pipeline:
 
     def _finish(self, call: _Call, started: float, clock: float, ending: Result | CallError) -> Outcome:
         error, result = (None, ending) if isinstance(ending, Result) else (ending, self._explain(call, ending))
-        arguments, request = call.tool.inputs.storable(call.arguments), call.masked
-        # A caller that knows a key may pass it as any argument.
-        if request and arguments and (redactor := Redactor(call.credentials)).value(arguments) is not arguments:
-            arguments = {name: redactor.value(value) for name, value in arguments.items()}
-            request = redactor.request(request)
         outcome = Outcome(
             tool=call.tool,
             client=call.client,
-            arguments=arguments,
+            sent=Sent(call.tool.inputs.storable(call.arguments), call.prepared and call.prepared.masked, call.credentials),
             started=started,
             seconds=time.perf_counter() - clock,
             result=result,
-            request=request,
             reply=call.reply,
             error=error,
             cached=call.cached,

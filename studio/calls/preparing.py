@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from studio.calls.binding.bind import bind
+from studio.calls.binding.bind import bind, bind_masked
 from studio.calls.errors import NotAllowed, SecretMissing
 from studio.calls.oauth import Tokens
 from studio.calls.permissions import needed_permissions
-from studio.calls.request import MASK
+from studio.calls.request import MASK, Request
 from studio.calls.services import OAuthClient, Secret, Secrets
 from studio.tools.tool import Tool
 
@@ -46,6 +46,9 @@ class Prepared:
         self.credentials: tuple[str, ...] = ()
         """All that this call has used so far, and so all that a reply to it could echo."""
         self._bind()
+
+    def masked(self) -> Request:
+        return bind_masked(self._tool, self._arguments) if self._values or self.credentials else self.written
 
     async def check_permissions(self, secrets: Secrets) -> None:
         needed = needed_permissions(self._values, self.written)

@@ -17,6 +17,7 @@ from studio.calls.outcome import Outcome
 from studio.calls.permissions import Permission, SecretUse
 from studio.calls.pipeline import Pipeline
 from studio.calls.result import Result
+from studio.calls.sent import Sent
 from studio.calls.services import Approver, Secret, Token
 from studio.host import secret_rows
 from studio.host.database import Database
@@ -117,7 +118,7 @@ class AccountPipeline(Pipeline):
     ) -> Outcome:
         assert isinstance(tool, HostedTool)
         if error := self._refusal(tool, arguments):
-            return Outcome(tool, client, {}, time.time(), 0, Result.failure(str(error)), error=error)
+            return Outcome(tool, client, Sent({}), time.time(), 0, Result.failure(str(error)), error=error)
         called = _called.set(tool.holding)
         self.running += 1
         try:

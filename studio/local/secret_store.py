@@ -45,7 +45,7 @@ class Held:
 
 
 class SecretStore:
-    """Methods that touch a value may wait on the keyring; `fetch`, `held` and `names` never do."""
+    """Methods that touch a value may wait on the keyring; `fetch_kept`, `held` and `names` never do."""
 
     def __init__(self, state: State, vault: Vault) -> None:
         self._state, self._vault = state, vault
@@ -75,16 +75,10 @@ class SecretStore:
         return self._indexed().get(name, Held(Source.MISSING))
 
     def read(self, name: str) -> Secret | None:
-        return self.fetch(name).result()
-
-    def fetch(self, name: str) -> Future[Secret | None]:
-        """The keyring is asked once, however many callers wait, and again after any process changes a secret."""
-        if text := from_environment(name):
-            return _ready(_decode(name, text))
-        return self.fetch_kept(name)
+        return given_secret(name) or self.fetch_kept(name).result()
 
     def fetch_kept(self, name: str) -> Future[Secret | None]:
-        """As `fetch`, whatever the environment says."""
+        """Whatever the environment says. The keyring is asked once, however many wait, and again after any change."""
         if passing := self._passing.get(name):
             return _ready(passing[0])
         with self._lock:
@@ -193,6 +187,11 @@ class SecretStore:
 def from_environment(name: str) -> str:
     """Empty counts as unset, which is how CI passes a secret that it lacks."""
     return os.environ.get(PREFIX + name, "").strip("\r\n")
+
+
+def given_secret(name: str) -> Secret | None:
+    """The one that the environment holds."""
+    return _decode(name, text) if (text := from_environment(name)) else None
 
 
 def _token_entry(name: str) -> str:

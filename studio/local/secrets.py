@@ -17,7 +17,7 @@ from studio.calls.services import Secret, Token
 from studio.curl.credentials import words_of
 from studio.local import demo
 from studio.local.errors import Conflict, KeyringUnavailable, LocalError
-from studio.local.secret_store import PREFIX, Grant, SecretStore, Source
+from studio.local.secret_store import PREFIX, Grant, SecretStore, Source, given_secret
 from studio.local.state import State
 from studio.local.uses import Use, fixed_route, uses_of
 from studio.local.workspace import Workspace
@@ -130,7 +130,9 @@ class WorkspaceSecrets:
 
     async def read(self, name: str) -> Secret | None:
         with _as_call_error():
-            future = self._store.fetch(name)
+            if given := given_secret(name):
+                return given
+            future = self._store.fetch_kept(name)
             return future.result() if future.done() else await asyncio.shield(asyncio.wrap_future(future))
 
     async def allows(self, permission: Permission) -> bool:

@@ -11,24 +11,37 @@ from typing import Any
 
 import anyio
 import mcp_types as types
+import pydantic_core
 from mcp.server.runner import ServerRunner, modern_error_data
 from mcp.shared.exceptions import NoBackChannelError
 from mcp.shared.message import ServerMessageMetadata
 from mcp.shared.transport_context import TransportContext
 from pydantic import ValidationError
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.types import Scope, Send
 
 from studio.server.grants import Access
 
-JSON = "application/json"
+JSON = b"application/json"
 Runner = ServerRunner[Access | None]
 
 
-def read_message(request: Request, body: bytes) -> types.JSONRPCRequest | types.JSONRPCNotification | None:
+@dataclass(slots=True)
+class Answer:
+    body: bytes
+    status: int = 200
+
+    async def send(self, send: Send) -> None:
+        headers = [(b"content-type", JSON), (b"content-length", b"%d" % len(self.body))]
+        await send({"type": "http.response.start", "status": self.status, "headers": headers})
+        await send({"type": "http.response.body", "body": self.body})
+
+
+def read_message(scope: Scope, body: bytes) -> types.JSONRPCRequest | types.JSONRPCNotification | None:
     """None unless it is a sound request or notification from a client that takes plain JSON."""
-    media_type, accepted = request.headers.get("content-type", "").partition(";")[0], request.headers.get("accept", "")
-    if request.method != "POST" or media_type != JSON or JSON not in accepted:
+    headers = dict(scope["headers"])
+    media_type, accepted = headers.get(b"content-type", b"").partition(b";")[0], headers.get(b"accept", b"")
+    if scope["method"] != "POST" or media_type != JSON or JSON not in accepted:
         return None
     for kind in (types.JSONRPCRequest, types.JSONRPCNotification):
         try:
@@ -38,22 +51,19 @@ def read_message(request: Request, body: bytes) -> types.JSONRPCRequest | types.
     return None
 
 
-async def run_call(runner: Runner, call: types.JSONRPCRequest, request: Request, malformed: int = 200) -> Response:
+async def run_call(runner: Runner, call: types.JSONRPCRequest, scope: Scope, malformed: int = 200) -> Answer:
     """`malformed` is the HTTP status for params that are not those of a call."""
-    context = _Context(call.id, ServerMessageMetadata(request_context=request))
+    context = _Context(call.id, ServerMessageMetadata(request_context=Request(scope)))
     try:
         result = await runner.on_request(context, call.method, call.params)
     except Exception as error:
         return error_reply(call, modern_error_data(error), malformed if isinstance(error, ValidationError) else 200)
-    return _reply(types.JSONRPCResponse(jsonrpc="2.0", id=call.id, result=result))
+    return Answer(pydantic_core.to_json({"jsonrpc": "2.0", "id": call.id, "result": result}))
 
 
-def error_reply(call: types.JSONRPCRequest, error: types.ErrorData, status: int = 200) -> Response:
-    return _reply(types.JSONRPCError(jsonrpc="2.0", id=call.id, error=error), status)
-
-
-def _reply(message: types.JSONRPCResponse | types.JSONRPCError, status: int = 200) -> Response:
-    return Response(message.model_dump_json(by_alias=True, exclude_unset=True), status, media_type=JSON)
+def error_reply(call: types.JSONRPCRequest, error: types.ErrorData, status: int = 200) -> Answer:
+    message = types.JSONRPCError(jsonrpc="2.0", id=call.id, error=error)
+    return Answer(message.model_dump_json(by_alias=True, exclude_unset=True).encode(), status)
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from starlette.types import Scope
@@ -32,6 +33,7 @@ def check_sender(scope: Scope, headers: Headers, hosts: HostPolicy | None) -> No
             raise Refusal(403, "Pages of other sites may not use this server: the Origin header is not its own.")
 
 
+@lru_cache(maxsize=64)
 def _hostname(url: str) -> str:
     try:
         return urlsplit(url).hostname or ""

@@ -7,8 +7,11 @@ from typing import Any
 
 import mcp_types as types
 from mcp.server import InitializationOptions, NotificationOptions, Server
+from mcp.server.context import CallNext, HandlerResult
 from mcp.shared.exceptions import MCPError
 from mcp.shared.subscriptions import SUBSCRIPTION_ID_META_KEY
+from mcp_types.methods import validate_client_request
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from studio.calls.errors import ApprovalPending
 from studio.server.context import Context, access_of, channel_of, client_of
@@ -29,7 +32,8 @@ class McpServer(Server[Access | None]):
         super().__init__(
             "curlsmith", title="Curlsmith", version=version("curlsmith"), get_tool_input_schema=lambda _: None
         )
-        self.middleware.clear()
+        self.middleware[:] = [self._call_without_copy]
+        self._stamp = {types.SERVER_INFO_META_KEY: self.server_info_stamp}
         self.add_request_handler("tools/list", types.PaginatedRequestParams, _list_tools)
         self.add_request_handler("tools/call", types.CallToolRequestParams, _call_tool)
         self.add_request_handler("subscriptions/listen", types.SubscriptionsListenRequestParams, _listen)
@@ -37,6 +41,16 @@ class McpServer(Server[Access | None]):
 
     def create_initialization_options(self, *_: Any, **__: Any) -> InitializationOptions:
         return super().create_initialization_options(NotificationOptions(tools_changed=True))
+
+    async def _call_without_copy(self, ctx: Context, call_next: CallNext) -> HandlerResult:
+        """Answers a known client's call. The runner would validate and copy the whole result, which is sound as built."""
+        if ctx.method != "tools/call" or ctx.request_id is None or ctx.session.client_capabilities is None:
+            return await call_next(ctx)
+        validate_client_request(ctx.method, ctx.protocol_version, ctx.params)
+        result = await _call_tool(ctx, types.CallToolRequestParams.model_validate(ctx.params, by_name=False))
+        if ctx.protocol_version in MODERN_PROTOCOL_VERSIONS:
+            return {"resultType": "complete", **result, "_meta": self._stamp}
+        return result
 
 
 async def _list_tools(ctx: Context, _: types.PaginatedRequestParams) -> Json:
@@ -47,7 +61,7 @@ async def _list_tools(ctx: Context, _: types.PaginatedRequestParams) -> Json:
     return {"resultType": "complete", "tools": tools, "ttlMs": 0, "cacheScope": "private"}
 
 
-async def _call_tool(ctx: Context, params: types.CallToolRequestParams) -> Json | types.InputRequiredResult:
+async def _call_tool(ctx: Context, params: types.CallToolRequestParams) -> Json:
     access = access_of(ctx)
     toolbox, tools = access.grant.toolbox, access.tools
     if params.name not in tools:
@@ -60,11 +74,11 @@ async def _call_tool(ctx: Context, params: types.CallToolRequestParams) -> Json 
             tools[params.name], params.arguments or {}, client_of(ctx), approver=toolbox.approver or elicitation
         )
     except ApprovalPending:
-        return elicitation.question
+        return elicitation.question.model_dump(by_alias=True, mode="json", exclude_none=True)
     finally:
         if progress:
             progress.cancel()
-    return {"resultType": "complete", **result_message(outcome.result)}
+    return result_message(outcome.result)
 
 
 async def _report_progress(ctx: Context, token: types.ProgressToken) -> None:

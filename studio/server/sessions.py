@@ -15,14 +15,13 @@ from mcp.server.runner import ServerRunner, serve_connection
 from mcp.server.streamable_http import REQUEST_CANCELLED, StreamableHTTPServerTransport
 from mcp.shared.jsonrpc_dispatcher import JSONRPCDispatcher
 from mcp.shared.transport_context import TransportContext
-from starlette.requests import Request
-from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 
 from studio.server.bodies import read_body, replay
-from studio.server.direct_calls import Runner, error_reply, read_message, run_call
+from studio.server.direct_calls import Answer, Runner, error_reply, read_message, run_call
 from studio.server.errors import Refusal
 from studio.server.grants import Access
+from studio.server.hang_up import HangUpWatch
 from studio.server.lifetime import Lifetime, within
 from studio.server.protocol import CLOSED, McpServer
 
@@ -40,12 +39,11 @@ class Session:
         self._last_used = time.monotonic()
 
     async def answer(self, body: bytes, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope)
         self._open_requests += 1
         try:
-            match read_message(request, body):
+            match read_message(scope, body):
                 case types.JSONRPCRequest(method="tools/call") as call:
-                    return await (await self._call(call, request, receive))(scope, receive, send)
+                    return await (await self._call(call, scope, receive)).send(send)
                 case types.JSONRPCNotification(method="notifications/cancelled", params={"requestId": cancelled}):
                     if running := self._calls.get(str(cancelled)):
                         running.cancel()
@@ -60,20 +58,18 @@ class Session:
             await asyncio.sleep(left)
         self.lifetime.end()
 
-    async def _call(self, call: types.JSONRPCRequest, request: Request, receive: Receive) -> Response:
+    async def _call(self, call: types.JSONRPCRequest, scope: Scope, receive: Receive) -> Answer:
         """It runs on after a hang-up, as the protocol asks, unless it would leave a question that nobody waits on."""
-        tool, hang_up = self.access.tools.get(str((call.params or {}).get("name"))), None
+        tool = self.access.tools.get(str((call.params or {}).get("name")))
         with within(self.lifetime) as running:
-            if tool and tool.definition.ask_first:
-                hang_up = asyncio.ensure_future(receive())
-                hang_up.add_done_callback(lambda _: running.cancel())
+            watch = HangUpWatch(receive, running) if tool and tool.definition.ask_first else None
             self._calls[str(call.id)] = running
             try:
-                return await run_call(self._runner, call, request)
+                return await run_call(self._runner, call, scope)
             finally:
                 self._calls.pop(str(call.id), None)
-                if hang_up:
-                    hang_up.cancel()
+                if watch:
+                    watch.close()
         return error_reply(call, CLOSED if self.lifetime.ended else CANCELLED)
 
 

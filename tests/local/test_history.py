@@ -6,6 +6,7 @@ import pytest
 from studio.calls.outcome import Outcome
 from studio.calls.reply import Reply
 from studio.calls.result import Result
+from studio.calls.sent import Sent
 from studio.local import history
 from studio.local.machine import Machine
 from studio.tools.definition import Definition
@@ -17,7 +18,7 @@ from tests.support.local import files_holding
 @pytest.fixture
 def outcome():
     tool = compile_tool(Definition(name="Tides", curl="curl https://api.example.com"))
-    return Outcome(tool, "test", {}, 0.0, 0.1, Result("high water"))
+    return Outcome(tool, "test", Sent({}), 0.0, 0.1, Result("high water"))
 
 
 def record(bench, *outcomes):

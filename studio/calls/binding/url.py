@@ -64,7 +64,7 @@ def _path(path: Text, filling: Filling) -> str:
     filled, spans = "", []
     for part in path:
         if not isinstance(part, Hole):
-            filled += filling.text((part,))
+            filled += part if isinstance(part, str) else filling.text((part,))
             continue
         slashes = filling.schema(part).get("x-slashes")
         text = filling.optional((part,), _segments if slashes else segment)
