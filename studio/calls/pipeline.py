@@ -175,10 +175,11 @@ class Pipeline:
 
     def _finish(self, call: _Call, started: float, clock: float, ending: Result | CallError) -> Outcome:
         error, result = (None, ending) if isinstance(ending, Result) else (ending, self._explain(call, ending))
+        masked = call.prepared.masked if call.prepared else None
         outcome = Outcome(
             tool=call.tool,
             client=call.client,
-            sent=Sent(call.tool.inputs.storable(call.arguments), call.prepared and call.prepared.masked, call.credentials),
+            sent=Sent(call.tool.inputs.storable(call.arguments), masked, call.credentials),
             started=started,
             seconds=time.perf_counter() - clock,
             result=result,

@@ -8,4 +8,7 @@ def main() -> None:
     gc.set_threshold(50_000)
     from studio.cli.app import run
 
-    run()
+    try:
+        run()
+    finally:
+        gc.freeze()  # Spares the interpreter's exit its walks through all that was imported.

@@ -46,7 +46,8 @@ def call(
             _print(_request_json(request) if as_json else print_request(request))
         else:
             _show(asyncio.run(_send(bench, entry.tool, arguments)), as_json)
-            tell_drift(bench, [entry])
+            bench.machine.drift.flush()
+            tell_drift(bench.machine.state, bench.workspace.root, [entry])
 
 
 async def _send(bench: "Workbench", tool: "Tool", arguments: dict[str, Any]) -> "Result":

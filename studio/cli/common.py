@@ -12,7 +12,9 @@ import typer
 
 if TYPE_CHECKING:
     from studio.local.entry import Entry
+    from studio.local.state import State
     from studio.local.workbench import Workbench
+    from studio.local.workspace import Workspace
 
 WORKSPACE_VARIABLE = "CURLSMITH_WORKSPACE"
 
@@ -32,9 +34,24 @@ def opened(workspace: Path | None, create: bool = False) -> Iterator["Workbench"
 
     with Machine() as machine:
         bench = machine.open(workspace or machine.default_workspace())
-        if not (create or bench.workspace.root.exists()):
-            raise Failure(f"The workspace {bench.workspace.root} does not exist.")
+        if not create:
+            _must_exist(bench.workspace)
         yield bench
+
+
+@contextmanager
+def only_read(workspace: Path | None) -> Iterator[tuple["Workspace", "State"]]:
+    """As `opened`, and sooner, for a command that needs no secret and makes no call."""
+    from studio.local.workspaces import Workspaces
+
+    with Workspaces() as workspaces:
+        yield _must_exist(workspaces.read(workspace or workspaces.default_workspace())), workspaces.state
+
+
+def _must_exist(workspace: "Workspace") -> "Workspace":
+    if not workspace.root.exists():
+        raise Failure(f"The workspace {workspace.root} does not exist.")
+    return workspace
 
 
 def complete_tool(context: typer.Context, incomplete: str) -> list[str]:
@@ -42,10 +59,8 @@ def complete_tool(context: typer.Context, incomplete: str) -> list[str]:
 
     named = context.params.get("workspace") or context.find_root().params.get("workspace")
     named = named or os.environ.get(WORKSPACE_VARIABLE)
-    with suppress(Failure, LocalError), opened(Path(named) if named else None) as bench:
-        return [
-            entry.slug for entry in bench.workspace.entries if entry.definition and entry.slug.startswith(incomplete)
-        ]
+    with suppress(Failure, LocalError), only_read(Path(named) if named else None) as (workspace, _):
+        return [entry.slug for entry in workspace.entries if entry.definition and entry.slug.startswith(incomplete)]
     return []
 
 
@@ -74,14 +89,14 @@ def tell(message: str) -> None:
     print(harmless(message), file=sys.stderr, flush=True)
 
 
-def tell_drift(bench: "Workbench", entries: Iterable["Entry"]) -> None:
+def tell_drift(state: "State", root: Path, entries: Iterable["Entry"]) -> None:
     """Name the paths of those tools that have stopped resolving. A fault in the state file is reported elsewhere."""
-    from studio.local.checking import drift_findings
     from studio.local.errors import LocalError
+    from studio.local.flags import read_flags
 
     with suppress(LocalError):
-        for finding in drift_findings(bench, entries):
-            tell(f"{finding.file}: {finding.problem.severity}: {finding.problem.message}")
+        for entry, message in read_flags(state, root).warnings(entries):
+            tell(f"{entry.key}: warning: {message}")
 
 
 def tell_unallowed(bench: "Workbench", entries: Iterable["Entry"]) -> None:

@@ -11,6 +11,7 @@ from studio.cli.common import (
     WorkspaceOption,
     complete_tool,
     harmless,
+    only_read,
     opened,
     print_table,
     read_stdin,
@@ -69,7 +70,7 @@ def add(
 @app.command("list")
 def list_tools(workspace: WorkspaceOption = None) -> None:
     """Print each tool's name, id, method and description. Broken files are reported on stderr."""
-    with opened(workspace) as bench:
+    with only_read(workspace) as (found, state):
         print_table(
             (
                 tool.slug,
@@ -77,11 +78,11 @@ def list_tools(workspace: WorkspaceOption = None) -> None:
                 tool.command.method if tool.definition.enabled else "disabled",
                 tool.definition.description or tool.definition.name,
             )
-            for tool in bench.workspace.tools()
+            for tool in found.tools()
         )
-        for fault in bench.workspace.faults():
+        for fault in found.faults():
             tell(fault)
-        tell_drift(bench, bench.workspace.entries)
+        tell_drift(state, found.root, found.entries)
 
 
 @app.command()

@@ -14,9 +14,9 @@ from studio.calls.reply import Reply
 from studio.local.check_files import Check, Expected
 from studio.local.entry import Entry
 from studio.local.errors import LocalError
+from studio.local.flags import Change
 from studio.local.secret_store import PREFIX, from_environment
 from studio.local.surveys import Survey, changed_type, survey
-from studio.local.trails import Change
 from studio.output.cutting import cut_text
 from studio.output.filters import FilterError
 from studio.output.paths import parse_path

@@ -1,6 +1,5 @@
 """What would break in a workspace, found without a request."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from studio.curl.command import Role
@@ -39,19 +38,10 @@ def check_workspace(bench: Workbench) -> list[Finding]:
         elif suite.entry is None:
             message = "no tool has its id or its name, so its checks never run. Name it after its tool, or delete it."
             findings.append(Finding(suite.file.path.name, Problem(message, severity=Severity.WARNING)))
-    return sorted(findings + drift_findings(bench, entries), key=lambda finding: finding.file)
-
-
-def drift_findings(bench: Workbench, entries: Iterable[Entry]) -> list[Finding]:
-    """A warning for each flag that calls have raised on those tools."""
     bench.machine.drift.flush()
-    flags = bench.machine.drift.flags(bench.workspace.root)
-    return [
-        Finding(entry.key, Problem(f"The API's reply has changed. {flag.text}", severity=Severity.WARNING))
-        for entry in entries
-        if flags.may_concern(entry.definition, entry.slug)
-        for flag in flags.of(entry.tool)
-    ]
+    for entry, message in bench.machine.drift.flags(workspace.root).warnings(entries):
+        findings.append(Finding(entry.key, Problem(message, severity=Severity.WARNING)))
+    return sorted(findings, key=lambda finding: finding.file)
 
 
 def _keys_in_values(entry: Entry) -> list[Finding]:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,12 +16,12 @@ from studio.calls.errors import CallError
 from studio.calls.reply import Reply
 from studio.calls.workers import Workers
 from studio.local.batches import Batches
+from studio.local.flags import Change, Flags, identity, read_flags
 from studio.local.state import State
 from studio.local.surveys import Question, Survey, is_quick, quick_survey, survey
-from studio.local.trails import Change, Trail
+from studio.local.trails import Trail
 from studio.output.filters import FilterError
 from studio.output.traces import Trace, digest, keyed, watched_fields
-from studio.tools.definition import Definition
 from studio.tools.tool import Tool
 
 if TYPE_CHECKING:
@@ -34,17 +34,6 @@ _CALLS_A_BATCH = 3
 """Of one tool's calls that found the same."""
 _WORKER_PAUSE = 60
 _MEMBER_LIMIT = 4000
-
-
-@dataclass(frozen=True, slots=True)
-class Flag:
-    field: str
-    key: str
-    change: Change
-
-    @property
-    def text(self) -> str:
-        return self.change.explain(self.field, self.key)
 
 
 class Memory(BaseModel):
@@ -84,25 +73,6 @@ class Memory(BaseModel):
             self.members = list(dict.fromkeys([*self.members, *found.members]))[-_MEMBER_LIMIT:]
 
 
-@dataclass(frozen=True, slots=True)
-class Flags:
-    """Those of one workspace, at one moment."""
-
-    changes: Mapping[str, Mapping[str, Change]]
-
-    def may_concern(self, definition: Definition | None, slug: str) -> bool:
-        """Saves compiling a tool that has none."""
-        return definition is not None and _identity(definition, slug) in self.changes
-
-    def of(self, tool: Tool | None) -> list[Flag]:
-        """Only for the paths that the tool has now."""
-        changes = self.changes.get(_identity(tool.definition, tool.slug)) if tool else None
-        if not (tool and changes):
-            return []
-        fields = keyed(watched_fields(tool.shape))
-        return [Flag(".".join(field.names), key, changes[key]) for key, field in fields.items() if key in changes]
-
-
 class Drift:
     """A call only joins a queue. Every method but `note` and `flags` may block."""
 
@@ -115,11 +85,7 @@ class Drift:
             self._batches.add((workspace, outcome))
 
     def flags(self, workspace: Path) -> Flags:
-        query = "SELECT tool, flags FROM drift WHERE workspace = ? AND flags IS NOT NULL"
-        rows = self._state.read(query, bytes(workspace)) if self._state.path.exists() else []
-        return Flags(
-            {tool: {key: Change.model_validate(each) for key, each in json.loads(text).items()} for tool, text in rows}
-        )
+        return read_flags(self._state, workspace)
 
     def question(self, workspace: Path, tool: Tool, expected: Mapping[str, Trace]) -> Question:
         """What a saved check expects, with what real calls add to that: values, and the members that are not new."""
@@ -214,11 +180,7 @@ def _memory(rows: list[tuple[str]]) -> Memory:
 
 
 def _row(workspace: Path, tool: Tool) -> tuple[bytes, str]:
-    return bytes(workspace), _identity(tool.definition, tool.slug)
-
-
-def _identity(definition: Definition, slug: str) -> str:
-    return slug if definition.id is None else f"#{definition.id}"
+    return bytes(workspace), identity(tool.definition, tool.slug)
 
 
 def _origin(tool: Tool) -> str:

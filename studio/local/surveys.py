@@ -12,6 +12,7 @@ from studio.calls.reply import Reply
 from studio.calls.results.building import header_values, run_filter
 from studio.calls.results.shaping import INLINE_BYTES
 from studio.calls.workers import Workers
+from studio.local.flags import Repair
 from studio.output.moves import find_move
 from studio.output.paths import EVERY, MISSING, Path, write_path
 from studio.output.shape import Field, Shape
@@ -24,13 +25,6 @@ SECONDS = 60
 _OUTLINE_PATHS = 60
 _OUTLINE_DEPTH = 4
 _ERROR_MEMBERS = ("error", "errors", "error_message", "errorMessage", "error_code", "errorCode", "Error", "fault")
-
-
-@dataclass(frozen=True, slots=True)
-class Repair:
-    paths: dict[str, str]
-    """The new path by the old key: the field's own, then those of its members that moved with it."""
-    sure: bool
 
 
 @dataclass(slots=True)

@@ -1,16 +1,15 @@
 """What is remembered of one path over many calls, and when a difference is a change in the API."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 from math import comb
 
 from pydantic import BaseModel
 
-from studio.local.surveys import Repair, changed_type
+from studio.local.flags import Change, Repair
+from studio.local.surveys import changed_type
 from studio.output.picking import snake_case
 from studio.output.traces import Trace
-from studio.output.values import TYPE_WORDS
 
 REMEMBERED = 24
 """Sets of arguments, and values."""
@@ -18,45 +17,6 @@ REMEMBERED = 24
 _ODDS = 20
 _FEWEST_MISSES = 3
 _PAGING = re.compile(r"(?:^|_)(?:next|prev|previous|cursor|continuation|paging|pagination)(?:_|$)|^header_link$")
-
-
-class Change(BaseModel):
-    """A path that finds nothing now, or another type."""
-
-    was: tuple[str, ...]
-    now: tuple[str, ...]
-    """Empty if it finds nothing."""
-    repair: Repair | None = None
-
-    @property
-    def mark(self) -> str:
-        """Tells it from another change to the same path."""
-        return f"{self.now} {self.repair and self.repair.paths}"
-
-    def explain(self, name: str, key: str) -> str:
-        """`name` is the field's, if the path has one."""
-        named = name not in ("", key)
-        if self.now:
-            subject = f"“{name}”, at “{key}”," if named else f"“{key}”"
-            text = f"{subject} was {in_words(self.was)} and is now {in_words(self.now)}."
-        else:
-            text = f"“{name}” is no longer at “{key}”." if named else f"“{key}” is no longer in the reply."
-        return f"{text} {self.advice}".strip()
-
-    @property
-    def advice(self) -> str:
-        if not self.repair:
-            return ""
-        _, *members = self.repair.paths.items()
-        along = "".join(f", with “{key.rpartition(' > ')[2]}” at “{path}”" for key, path in members)
-        return f"It is probably at {self.destination} now{along}."
-
-    @property
-    def destination(self) -> str:
-        assert self.repair
-        key, path = next(iter(self.repair.paths.items()))
-        whole = " > ".join([*key.split(" > ")[:-1], path])
-        return f"“{whole}”" if whole else "the top of the reply"
 
 
 class Trail(BaseModel):
@@ -115,10 +75,6 @@ class Trail(BaseModel):
 def is_paging(key: str) -> bool:
     """The way to another page, which the last one lacks."""
     return bool(_PAGING.search(snake_case(key)))
-
-
-def in_words(types: Iterable[str]) -> str:
-    return " or ".join(TYPE_WORDS[name] for name in types) or "anything"
 
 
 def _latest(items: list[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Tools and results in MCP's own words. They are plain dicts, which the SDK checks once on the way out."""
+"""Tools and results in MCP's own words. They are plain dicts, which cost far less than its models."""
 
 import base64
 from typing import Any

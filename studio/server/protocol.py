@@ -43,7 +43,7 @@ class McpServer(Server[Access | None]):
         return super().create_initialization_options(NotificationOptions(tools_changed=True))
 
     async def _call_without_copy(self, ctx: Context, call_next: CallNext) -> HandlerResult:
-        """Answers a known client's call. The runner would validate and copy the whole result, which is sound as built."""
+        """Answers a known client's call. The runner would validate and copy a result that is sound as built."""
         if ctx.method != "tools/call" or ctx.request_id is None or ctx.session.client_capabilities is None:
             return await call_next(ctx)
         validate_client_request(ctx.method, ctx.protocol_version, ctx.params)

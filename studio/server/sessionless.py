@@ -4,6 +4,7 @@ from contextlib import AbstractAsyncContextManager, closing
 
 import anyio
 from mcp.server.connection import Connection
+from mcp.server.runner import ServerRunner
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.shared.inbound import InboundModernRoute, classify_inbound_request
 from mcp_types import JSONRPCRequest
@@ -11,7 +12,7 @@ from starlette.types import Receive, Scope, Send
 
 from studio.server.bodies import MESSAGE_BYTES, read_body, replay
 from studio.server.context import ACCESS
-from studio.server.direct_calls import Runner, read_message, run_call
+from studio.server.direct_calls import read_message, run_call
 from studio.server.grants import Access
 from studio.server.hang_up import HangUpWatch
 from studio.server.protocol import McpServer
@@ -27,7 +28,6 @@ class Sessionless:
         self._server = server
         self._behind_proxy = behind_proxy
         self._manager = StreamableHTTPSessionManager(server, stateless=True, max_request_body_size=MESSAGE_BYTES)
-        self._last: tuple[InboundModernRoute, Runner] | None = None
 
     def running(self) -> AbstractAsyncContextManager[None]:
         return self._manager.run()
@@ -37,26 +37,21 @@ class Sessionless:
         scope[ACCESS] = access
         body = await read_body(receive, access.grant.meter)
         call = None if self._behind_proxy or b"progressToken" in body else read_message(scope, body)
-        if not isinstance(call, JSONRPCRequest) or not (route := _route(call, scope)):
+        if not isinstance(call, JSONRPCRequest) or not (connection := _connection(call, scope)):
             await self._manager.handle_request(scope, replay(body, receive), send)
             return
         with anyio.CancelScope() as running:
             with closing(HangUpWatch(receive, running)):
-                answer = await run_call(self._runner(route), call, scope, malformed=400)
+                answer = await run_call(ServerRunner(self._server, connection, None), call, scope, malformed=400)
             await answer.send(send)
 
-    def _runner(self, route: InboundModernRoute) -> Runner:
-        """It holds only the client's description, so the last one serves while that stays the same."""
-        if self._last is None or self._last[0] != route:
-            connection = Connection.from_envelope(route.protocol_version, route.client_info, route.client_capabilities)
-            self._last = route, Runner(self._server, connection, None)
-        return self._last[1]
 
-
-def _route(call: JSONRPCRequest, scope: Scope) -> InboundModernRoute | None:
-    """None unless it is a tool call whose envelope and headers pass the SDK's checks."""
+def _connection(call: JSONRPCRequest, scope: Scope) -> Connection | None:
+    """None unless it is a tool call with no repeated header, whose envelope passes the SDK's checks."""
     headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
     if call.method != "tools/call" or len(headers) < len(scope["headers"]):
         return None
     route = classify_inbound_request({"method": call.method, "params": call.params}, headers=headers)
-    return route if isinstance(route, InboundModernRoute) else None
+    if not isinstance(route, InboundModernRoute):
+        return None
+    return Connection.from_envelope(route.protocol_version, route.client_info, route.client_capabilities)

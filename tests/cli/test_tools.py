@@ -186,4 +186,4 @@ def test_light_commands_import_nothing_heavy_and_print_utf8(bench, monkeypatch, 
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert shown in done.stdout
     assert "typer" in imported
-    assert imported & {"PySide6", "mcp", "aiohttp", "keyring"} == set()
+    assert imported & {"PySide6", "mcp", "aiohttp", "keyring", "asyncio"} == set()

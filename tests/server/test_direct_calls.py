@@ -5,9 +5,12 @@ import threading
 
 import aiohttp
 import pytest
+from mcp_types import SERVER_INFO_META_KEY
+from mcp_types.methods import serialize_server_result
 
 from tests.support.api import Answer, until
-from tests.support.clients import message, open_session, sessionless
+from tests.support.calling import tool_of
+from tests.support.clients import SESSIONLESS, message, open_session, sessionless
 
 CALL = {"name": "tides", "arguments": {"port": "a"}}
 
@@ -49,3 +52,24 @@ async def test_deleting_a_session_ends_its_call_and_refuses_the_next(serve, api)
         assert (await (await call).json())["error"]["message"] == "Connection closed"
         assert (await http.post(served.url(), **sent)).status == 404
     gate.set()
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        Answer(json={"height": None, "tides": [1.5, 10**30]}),
+        Answer(status=500),
+        Answer(body=b"\x89PNG\r\n\x00", headers={"Content-Type": "image/png"}),
+        Answer(body=b"%PDF\x00", headers={"Content-Type": "application/pdf"}),
+    ],
+)
+async def test_a_result_is_what_the_sdks_runner_would_have_made_of_it(serve, tools, api, answer):
+    api.default = answer
+    tools.append(tool_of(f"curl {api.url}", name="all", output_fields=[{"name": "whole", "path": ""}]))
+    served, call = await serve(), {"name": "all"}
+    async with aiohttp.ClientSession() as http:
+        in_session = {"json": message("tools/call", **call), "headers": await open_session(http, served.url())}
+        for era, sent in (("2025-11-25", in_session), (SESSIONLESS, sessionless("tools/call", **call))):
+            result = (await (await http.post(served.url(), **sent)).json())["result"]
+            assert result == serialize_server_result("tools/call", era, result)
+    assert (result["resultType"], result["_meta"][SERVER_INFO_META_KEY]["name"]) == ("complete", "curlsmith")

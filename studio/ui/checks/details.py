@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from studio.local.check_files import Check
 from studio.local.check_runs import Job, Verdict
-from studio.local.trails import in_words
+from studio.local.flags import in_words
 from studio.output.cutting import cut_text
 from studio.output.values import compact
 from studio.ui import theme

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from studio.local.drift import Flags
 from studio.local.errors import LocalError
+from studio.local.flags import Flags
 from studio.ui.checks.notice import DriftNotice
 from studio.ui.tasks import spawn
 from studio.ui.theme import Colour

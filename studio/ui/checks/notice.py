@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from studio.calls.reply import Reply
-from studio.local.drift import Flag
+from studio.local.flags import Flag
 from studio.output.moves import mended
 from studio.ui.open_tool.document import Document
 from studio.ui.tasks import spawn

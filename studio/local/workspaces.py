@@ -1,0 +1,49 @@
+"""This user's workspaces: which is the usual one, and the way to read any."""
+
+from pathlib import Path
+from typing import Self
+
+from platformdirs import user_data_path
+
+from studio.local.demo import Demo
+from studio.local.examples import write_starter
+from studio.local.settings import Settings
+from studio.local.state import State
+from studio.local.workspace import Workspace
+
+
+class Workspaces:
+    """All that listing tools needs. It loads nothing that calls one, and touches no file until it is used."""
+
+    def __init__(self) -> None:
+        self.folder = user_data_path("curlsmith", appauthor=False)
+        self.state = State(self.folder)
+        self.settings = Settings(self.state)
+        self.demo = Demo()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def read(self, root: Path) -> Workspace:
+        """A folder that does not exist is empty, and is made by the first save."""
+        root = root.expanduser().resolve()
+        return Workspace(root, self.demo, lambda: self.state.lock(str(root)))
+
+    def default_workspace(self) -> Path:
+        """The one last opened in the studio, else the starter."""
+        return next(iter(self.settings.recent()), None) or self.starter_workspace()
+
+    def starter_workspace(self) -> Path:
+        """Made on first use, and the user's own from then on."""
+        root = self.folder / "Starter"
+        with self.state.lock("starter"):
+            if not root.exists():
+                write_starter(root)
+        return root
+
+    def close(self) -> None:
+        self.demo.close()
+        self.state.close()
