@@ -12,7 +12,8 @@ from typing import Any
 import anyio
 import mcp_types as types
 import pydantic_core
-from mcp.server.runner import ServerRunner, modern_error_data
+from mcp.server.runner import modern_error_data
+from mcp.shared.dispatcher import OnRequest
 from mcp.shared.exceptions import NoBackChannelError
 from mcp.shared.message import ServerMessageMetadata
 from mcp.shared.transport_context import TransportContext
@@ -20,10 +21,7 @@ from pydantic import ValidationError
 from starlette.requests import Request
 from starlette.types import Scope, Send
 
-from studio.server.grants import Access
-
 JSON = b"application/json"
-Runner = ServerRunner[Access | None]
 
 
 @dataclass(slots=True)
@@ -51,11 +49,11 @@ def read_message(scope: Scope, body: bytes) -> types.JSONRPCRequest | types.JSON
     return None
 
 
-async def run_call(runner: Runner, call: types.JSONRPCRequest, scope: Scope, malformed: int = 200) -> Answer:
+async def run_call(on_request: OnRequest, call: types.JSONRPCRequest, scope: Scope, malformed: int = 200) -> Answer:
     """`malformed` is the HTTP status for params that are not those of a call."""
     context = _Context(call.id, ServerMessageMetadata(request_context=Request(scope)))
     try:
-        result = await runner.on_request(context, call.method, call.params)
+        result = await on_request(context, call.method, call.params)
     except Exception as error:
         return error_reply(call, modern_error_data(error), malformed if isinstance(error, ValidationError) else 200)
     return Answer(pydantic_core.to_json({"jsonrpc": "2.0", "id": call.id, "result": result}))

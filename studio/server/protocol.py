@@ -10,7 +10,6 @@ from mcp.server import InitializationOptions, NotificationOptions, Server
 from mcp.server.context import CallNext, HandlerResult
 from mcp.shared.exceptions import MCPError
 from mcp.shared.subscriptions import SUBSCRIPTION_ID_META_KEY
-from mcp_types.methods import validate_client_request
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from studio.calls.errors import ApprovalPending
@@ -46,7 +45,6 @@ class McpServer(Server[Access | None]):
         """Answers a known client's call. The runner would validate and copy a result that is sound as built."""
         if ctx.method != "tools/call" or ctx.request_id is None or ctx.session.client_capabilities is None:
             return await call_next(ctx)
-        validate_client_request(ctx.method, ctx.protocol_version, ctx.params)
         result = await _call_tool(ctx, types.CallToolRequestParams.model_validate(ctx.params, by_name=False))
         if ctx.protocol_version in MODERN_PROTOCOL_VERSIONS:
             return {"resultType": "complete", **result, "_meta": self._stamp}

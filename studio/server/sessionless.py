@@ -40,9 +40,12 @@ class Sessionless:
         if not isinstance(call, JSONRPCRequest) or not (connection := _connection(call, scope)):
             await self._manager.handle_request(scope, replay(body, receive), send)
             return
+        runner = ServerRunner(self._server, connection, None)
+        on_request = runner.on_request
+        del runner.on_request  # Cached there, it makes a cycle that leaves each call's objects to the collector.
         with anyio.CancelScope() as running:
             with closing(HangUpWatch(receive, running)):
-                answer = await run_call(ServerRunner(self._server, connection, None), call, scope, malformed=400)
+                answer = await run_call(on_request, call, scope, malformed=400)
             await answer.send(send)
 
 

@@ -13,12 +13,13 @@ from anyio.abc import TaskGroup, TaskStatus
 from mcp.server.connection import Connection
 from mcp.server.runner import ServerRunner, serve_connection
 from mcp.server.streamable_http import REQUEST_CANCELLED, StreamableHTTPServerTransport
+from mcp.shared.dispatcher import OnRequest
 from mcp.shared.jsonrpc_dispatcher import JSONRPCDispatcher
 from mcp.shared.transport_context import TransportContext
 from starlette.types import Message, Receive, Scope, Send
 
 from studio.server.bodies import read_body, replay
-from studio.server.direct_calls import Answer, Runner, error_reply, read_message, run_call
+from studio.server.direct_calls import Answer, error_reply, read_message, run_call
 from studio.server.errors import Refusal
 from studio.server.grants import Access
 from studio.server.hang_up import HangUpWatch
@@ -29,11 +30,11 @@ CANCELLED = types.ErrorData(code=REQUEST_CANCELLED, message="Request cancelled")
 
 
 class Session:
-    def __init__(self, access: Access, transport: StreamableHTTPServerTransport, runner: Runner) -> None:
+    def __init__(self, access: Access, transport: StreamableHTTPServerTransport, on_request: OnRequest) -> None:
         self.access = access
         self.transport = transport
         self.lifetime = Lifetime()
-        self._runner = runner
+        self._on_request = on_request
         self._calls: dict[str, anyio.CancelScope] = {}
         self._open_requests = 0
         self._last_used = time.monotonic()
@@ -65,7 +66,7 @@ class Session:
             watch = HangUpWatch(receive, running) if tool and tool.definition.ask_first else None
             self._calls[str(call.id)] = running
             try:
-                return await run_call(self._runner, call, scope)
+                return await run_call(self._on_request, call, scope)
             finally:
                 self._calls.pop(str(call.id), None)
                 if watch:
@@ -112,7 +113,7 @@ class Sessions:
             dispatcher = JSONRPCDispatcher[TransportContext](*streams, inline_methods=frozenset({"initialize"}))
             connection = Connection.for_loop(dispatcher, session_id=session_id)
             session = self._open[session_id] = Session(
-                access, transport, ServerRunner(self._server, connection, access)
+                access, transport, ServerRunner(self._server, connection, access).on_request
             )
             idling = asyncio.create_task(session.end_when_idle(self._idle_seconds))
             try:
