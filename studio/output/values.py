@@ -6,6 +6,8 @@ import math
 import re
 from typing import Any
 
+from pydantic_core import to_json
+
 MAX_DEPTH = 128
 
 Schema = dict[str, Any]
@@ -82,6 +84,11 @@ def check_depth(value: Any) -> None:
 
 def compact(value: Any) -> str:
     return _encode(value)
+
+
+def result_json(value: Any) -> str:
+    """Compact too, in a third of the time. It takes no lone surrogate, and spells numbers as the MCP SDK does."""
+    return to_json(value).decode()
 
 
 def plain(value: Any) -> str:

@@ -15,7 +15,7 @@ from studio.output.links import next_link
 from studio.output.paths import MISSING
 from studio.output.pruning import MemberMissing
 from studio.output.shape import WARNINGS, Shape
-from studio.output.values import TooDeep, check_depth, compact, plain
+from studio.output.values import TooDeep, check_depth, result_json
 
 ATTACHMENT_LIMIT = 10 << 20
 
@@ -110,8 +110,12 @@ def _whole(reply: Reply, value: Any, *, filtered: bool) -> Any:
 
 def _write_whole(whole: Any, warnings: list[str]) -> str:
     if warnings and isinstance(whole, dict) and WARNINGS not in whole:
-        return compact({**whole, WARNINGS: warnings})
-    return f"{plain(whole)}\n\n{compact({WARNINGS: warnings})}" if warnings else plain(whole)
+        return result_json({**whole, WARNINGS: warnings})
+    return f"{_plain(whole)}\n\n{result_json({WARNINGS: warnings})}" if warnings else _plain(whole)
+
+
+def _plain(value: Any) -> str:
+    return value if isinstance(value, str) else result_json(value)
 
 
 def _cut_whole(whole: Any, room: int) -> Any:
@@ -121,9 +125,9 @@ def _cut_whole(whole: Any, room: int) -> Any:
 def _write_fields(primary: str | None, values: dict[str, Any], warnings: list[str]) -> str:
     others = {**values, WARNINGS: warnings} if warnings else dict(values)
     if primary is None:
-        return compact(others)
-    first = plain(others.pop(primary))
-    return "\n\n".join(part for part in (first, others and compact(others)) if part)
+        return result_json(others)
+    first = _plain(others.pop(primary))
+    return "\n\n".join(part for part in (first, others and result_json(others)) if part)
 
 
 def _attachment(reply: Reply, limit: int) -> tuple[Attachment | None, list[str]]:
@@ -148,7 +152,7 @@ def _next_page(reply: Reply, shape: Shape, content: Any, limit: int) -> list[str
     url = next_link(reply.header("link") or "")
     if url is None or any(field.from_headers and field.path in ((), ("link",)) for field in shape.fields):
         return []
-    if size(content, limit) <= limit and compact(url) in compact(content):
+    if size(content, limit) <= limit and result_json(url) in result_json(content):
         return []
     return [f"There is a next page, at {cut_text(url, 2000)}"]
 
@@ -156,4 +160,4 @@ def _next_page(reply: Reply, shape: Shape, content: Any, limit: int) -> list[str
 def filtered_body(reply: Reply, shape: Shape, arguments: Mapping[str, Any], redactor: Redactor) -> bytes:
     """The filter's output as JSON. Raises FilterError."""
     value = run_filter(reply, shape, arguments)
-    return b"" if value is MISSING else compact(redactor.value(value)).encode()
+    return b"" if value is MISSING else result_json(redactor.value(value)).encode()
