@@ -1,6 +1,7 @@
 """What an API answered."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from studio.calls.decoding import Decoded, Kind, decode, media_type, read_text
@@ -8,7 +9,7 @@ from studio.output.tokens import byte_tokens
 from studio.output.values import well_formed
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Reply:
     status: int
     reason: str
@@ -27,10 +28,17 @@ class Reply:
         return Reply, (self.status, self.reason, self.headers, self.body)
 
     def header(self, name: str) -> str | None:
-        """In any case. The values of a repeated header are joined with commas."""
-        name = name.lower()
-        values = [value for key, value in self.headers if key.lower() == name]
-        return ", ".join(values) if values else None
+        """In any case."""
+        return self.header_values.get(name.lower())
+
+    @cached_property
+    def header_values(self) -> dict[str, str]:
+        """By name in lower case. The values of a repeated header are joined with commas."""
+        values: dict[str, str] = {}
+        for name, value in self.headers:
+            name = name.lower()
+            values[name] = f"{values[name]}, {value}" if name in values else value
+        return values
 
     @property
     def status_line(self) -> str:

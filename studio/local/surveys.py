@@ -9,7 +9,7 @@ from studio.calls.arguments import check_arguments
 from studio.calls.decoding import Kind
 from studio.calls.errors import ArgumentError
 from studio.calls.reply import Reply
-from studio.calls.results.building import header_values, run_filter
+from studio.calls.results.building import run_filter
 from studio.calls.results.shaping import INLINE_BYTES
 from studio.calls.workers import Workers
 from studio.local.flags import Repair
@@ -82,7 +82,7 @@ def _survey(
     reply: Reply, shape: Shape, schema: dict[str, Any], arguments: dict[str, Any], question: Question
 ) -> Survey:
     body = Place([run_filter(reply, shape, filter_arguments(shape, schema, arguments))], reply.kind is Kind.XML)
-    headers = Place([header_values(reply)], names=("", "headers"))
+    headers = Place([reply.header_values], names=("", "headers"))
     members = [place.known_as(path) for place in (body, headers) for path in place.outline]
     found = Survey(members=members, doubt=_doubt(reply))
     fields = question.fields or watched_fields(shape) or _outline_fields(body.outline)

@@ -60,7 +60,7 @@ def _success(reply: Reply, shape: Shape, arguments: Mapping[str, Any], limit: in
         warnings += _next_page(reply, shape, whole, limit)
         text, _ = _within(limit, whole, warnings, _write_whole, _cut_whole, large)
         return Result(text, None, attachment, warnings=tuple(warnings))
-    picked = shape.pick(value, header_values(reply), xml=reply.kind is Kind.XML)
+    picked = shape.pick(value, reply.header_values, xml=reply.kind is Kind.XML)
     values = picked.values
     if shape.uncovers:
         for member in values.values():
@@ -138,14 +138,6 @@ def _attachment(reply: Reply, limit: int) -> tuple[Attachment | None, list[str]]
     if len(reply.body) > most:
         return None, [f"The {media_type} content was left out: it has {len(reply.body):,} bytes, and {most:,} fit."]
     return Attachment(reply.kind.value, media_type, reply.body), []
-
-
-def header_values(reply: Reply) -> dict[str, str]:
-    values: dict[str, str] = {}
-    for name, value in reply.headers:
-        name = name.lower()
-        values[name] = f"{values[name]}, {value}" if name in values else value
-    return values
 
 
 def _next_page(reply: Reply, shape: Shape, content: Any, limit: int) -> list[str]:

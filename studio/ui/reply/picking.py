@@ -9,7 +9,6 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMenu
 
 from studio.calls.reply import Reply
-from studio.calls.results.building import header_values
 from studio.output.fields import OutputField
 from studio.output.paths import EVERY, Path, locations, parse_path, picks, write_path
 from studio.output.picking import Choice, add_field, add_header_field, choices, field_paths, remove_at
@@ -126,7 +125,7 @@ class HeaderTree(ReplyTree):
         self._mark()
 
     def show_reply(self, reply: Reply) -> None:
-        if (headers := header_values(reply)) != self.value:
+        if (headers := reply.header_values) != self.value:
             self.set_value(headers)
 
     def reveal_field(self, field: OutputField) -> None:
