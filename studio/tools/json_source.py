@@ -45,9 +45,7 @@ def read_json(text: str) -> Any:
         if re.search(r"\\u[dD]|[\ud800-\udfff]", text):
             json.dumps(document, ensure_ascii=False).encode()
     except json.JSONDecodeError as error:
-        cause = next((cause for sign, cause in _CAUSES if re.compile(sign).match(text, error.pos)), None)
-        cause = cause or f"this is not valid JSON: {error.msg.removesuffix(' at').removesuffix(' starting')}"
-        raise fault_at(text, error.pos, f"{cause}.") from None
+        raise syntax_fault(error) from None
     except UnicodeEncodeError:
         found_half = re.search(r"\\u[dD][89a-fA-F]|[\ud800-\udfff]", text)
         raise fault_at(text, found_half.start() if found_half else 0, "half of a character is missing.") from None
@@ -56,6 +54,13 @@ def read_json(text: str) -> Any:
     except ValueError as error:  # An integer of thousands of digits.
         raise fault_at(text, 0, str(error)) from None
     return document
+
+
+def syntax_fault(error: json.JSONDecodeError) -> DefinitionError:
+    """Names the slip that a person most likely made there."""
+    cause = next((cause for sign, cause in _CAUSES if re.compile(sign).match(error.doc, error.pos)), None)
+    cause = cause or f"this is not valid JSON: {error.msg.removesuffix(' at').removesuffix(' starting')}"
+    return fault_at(error.doc, error.pos, f"{cause}.")
 
 
 def fault_at(text: str, at: int, message: str, where: Location = ()) -> DefinitionError:
