@@ -54,7 +54,6 @@ class PathError(ValueError):
     def __init__(self, text: str, position: int, wanted: str) -> None:
         found = f"has {text[position]!r} at character {position + 1}" if position < len(text) else "ends too soon"
         super().__init__(f"The path `{text}` {found}: expected {wanted}.")
-        self.position = position
 
 
 def parse_path(text: str) -> Path:

@@ -55,10 +55,15 @@ def _version_order(name: str) -> tuple[Any, ...]:
     return release, stage, _natural(suffix), name
 
 
-def _from_base64(text: str) -> str:
+def read_base64(text: str) -> bytes:
+    """In either alphabet, with or without padding and line breaks. Raises ValueError."""
     letters = "".join(text.split()).rstrip("=").replace("-", "+").replace("_", "/")
+    return base64.b64decode(letters + "=" * (-len(letters) % 4), validate=True)
+
+
+def _from_base64(text: str) -> str:
     try:
-        return base64.b64decode(letters + "=" * (-len(letters) % 4), validate=True).decode()
+        return read_base64(text).decode()
     except ValueError:
         raise ValueError("the text is not the base64 of UTF-8 text") from None
 

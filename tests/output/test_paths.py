@@ -86,7 +86,7 @@ def test_a_path_gives(path, expected):
 def test_a_fault_names_its_position(path, position, advice):
     with pytest.raises(PathError) as caught:
         parse_path(path)
-    assert caught.value.position == position
+    assert (f"at character {position + 1}:" if position < len(path) else "ends too soon") in str(caught.value)
     assert advice in str(caught.value)
     assert path in str(caught.value)
 
@@ -96,7 +96,7 @@ def test_any_text_is_a_path_that_survives_writing_or_a_fault(text):
     try:
         path = parse_path(text)
     except PathError as error:
-        assert 0 <= error.position <= len(text)
+        assert text in str(error)
     else:
         assert parse_path(write_path(path)) == path
 

@@ -1,6 +1,5 @@
 """Fills a template's holes, and leaves out what an absent input would have filled."""
 
-import base64
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -10,6 +9,7 @@ from studio.calls.binding.escaping import as_text, check_header, in_literal, in_
 from studio.calls.request import MASK
 from studio.curl.command import Place
 from studio.curl.template import Container, Encoding, Escape, Hole, Pair, Setting, Text, Typed
+from studio.output.transforms import read_base64
 from studio.output.values import Schema, compact
 
 Encode = Callable[[str], str]
@@ -169,8 +169,7 @@ class Filling:
         items = schema.get("items")
         if not (items if isinstance(items, dict) else schema).get("contentEncoding", "").startswith("base64"):
             return as_text(value)
-        text = re.sub(r"\Adata:[^,]*;base64,|\s+", "", as_text(value)).rstrip("=")
         try:
-            return base64.b64decode(text + "=" * (-len(text) % 4), "-_", validate=True).decode(errors="surrogateescape")
+            return read_base64(re.sub(r"\Adata:[^,]*;base64,", "", as_text(value))).decode(errors="surrogateescape")
         except ValueError:
             raise refusal(hole, "must be the file's content in base64") from None
