@@ -59,12 +59,17 @@ def _command_faults(command: Command) -> Iterator[Diagnostic]:
 
 def _input_faults(tool: Tool) -> Iterator[Problem]:
     command, required = tool.command, tool.inputs.schema.get("required", ())
-    in_filter = re.findall(r"\$(\w+)", command.filter.program) if command.filter else []
+    program = command.filter.program if command.filter else ""
+    in_filter = re.findall(r"\$(\w+)", program)
     used = command.names(Role.INPUT)
     in_url = {found.name for found in command.variables if found.place in (Place.PATH, Place.HOST, Place.ORIGIN)}
     for name, schema in tool.inputs.properties.items():
         where = ("inputSchema", "properties", name)
-        if name not in used and name.replace("-", "_") not in in_filter:
+        variable = name.replace("-", "_")
+        if f'"{{{name}}}"' in program:
+            message = f'"{{{name}}}" is plain text in a jq filter. For the input, write ${variable} without quotes.'
+            yield Problem(message, ("curl",), Severity.WARNING)
+        if name not in used and variable not in in_filter:
             yield Problem(f"the input {name} is unused. Write {{{name}}} in the command, or remove it.", where)
         elif name in in_url and name not in required and "default" not in schema:
             yield Problem(f"the URL needs the input {name}. Make it required, or give it a default.", where)

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_serializer, field_valid
 
 from studio.output.fields import OutputField
 from studio.output.values import Schema
+from studio.tools.schemas import with_required_lists
 
 FORMAT = 1
 RESULT_LIMIT = 100_000
@@ -65,6 +66,11 @@ class Definition(_Part):
     @classmethod
     def _join_lines(cls, value: object) -> object:
         return "\n".join(value) if isinstance(value, list) and all(isinstance(line, str) for line in value) else value
+
+    @field_validator("input_schema", "output_schema")
+    @classmethod
+    def _list_required(cls, schema: Schema | None) -> Schema | None:
+        return schema and with_required_lists(schema)
 
     @field_serializer("curl")
     def _split_lines(self, value: str) -> str | list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from difflib import get_close_matches
 from typing import Any
 
@@ -108,6 +109,23 @@ def walk(schema: Any, where: Location = ()) -> Iterator[tuple[Location, Schema]]
         elif key in NAMED_CHILDREN and isinstance(child, dict):
             for name, each in child.items():
                 yield from walk(each, (*where, key, name))
+
+
+def with_required_lists(root: Schema) -> Schema:
+    """`"required": true` on a property, as many docs write it, becomes its name in the list beside `properties`."""
+    if not any(isinstance(schema.get("required"), bool) for _, schema in walk(root)):
+        return root
+    root = deepcopy(root)
+    # A parent comes first, so a property's own mark is gone before it gets a list.
+    for _, schema in list(walk(root)):
+        properties, listed = schema.get("properties"), schema.get("required", [])
+        for name, member in properties.items() if isinstance(properties, dict) and isinstance(listed, list) else ():
+            marked = isinstance(member, dict) and isinstance(member.get("required"), bool) and member.pop("required")
+            if marked and name not in listed:
+                listed.append(name)
+        if listed:
+            schema["required"] = listed
+    return root
 
 
 def resolved(schema: Any, root: Schema) -> Schema:

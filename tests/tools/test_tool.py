@@ -51,7 +51,8 @@ def test_hints_are_preset_and_the_author_can_change_them(options, annotations, h
         ({"inputSchema": schema_of(v="string", w="string")}, "w is unused"),
         ({"curl": f"curl {URL}/{{v}}", "inputSchema": schema_of(v="string")}, "Make it required"),
         ({"inputSchema": schema_of(v="int")}, "Write integer"),
-        ({"inputSchema": schema_of(v={"type": "string", "required": True})}, "a list of names"),
+        ({"inputSchema": schema_of(v={"type": "string", "required": "yes"})}, "a list of names"),
+        ({"curl": f"""curl {URL}?v={{v}} | jq '.a == "{{v}}"'"""}, "write $v without quotes"),
         ({"inputSchema": schema_of(v={"type": "string", "pattern": "("})}, "regular expression"),
         ({"inputSchema": schema_of(v={"$ref": f"{URL}/a.json"})}, "Nothing is fetched"),
         ({"inputSchema": schema_of(v={"type": "string", "enum": ["a"], "default": "b"})}, "not one of its choices"),
@@ -65,6 +66,24 @@ def test_check_finds_what_would_break(members, message):
     [problem] = check_tool(Definition.model_validate({"name": "A", "curl": f"curl {URL}?v={{v}}", **members}), {})
     assert message in problem.message
     assert "abc12345" not in problem.message
+
+
+def test_required_may_be_written_on_a_property():
+    crew = {"type": "object", "required": True, "properties": {"size": {"type": "integer", "required": True}}}
+    marked = {"port": {"type": "string", "required": False}, "crew": crew, "required": {"required": True}}
+    written = {"type": "object", "required": ["crew"], "properties": marked}
+    tool = tool_of(f"curl {URL}", inputSchema=written, outputSchema=written)
+    assert tool.inputs.listed == {
+        "type": "object",
+        "required": ["crew", "required"],
+        "properties": {
+            "port": {"type": "string"},
+            "crew": {"type": "object", "properties": {"size": {"type": "integer"}}, "required": ["size"]},
+            "required": {},
+        },
+    }
+    assert tool.shape.keep.members["crew"].required == ["size"]
+    assert crew["required"] is True
 
 
 def test_an_input_that_only_the_filter_reads_is_used():
