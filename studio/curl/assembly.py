@@ -5,6 +5,7 @@ from studio.curl.contents import read_pairs
 from studio.curl.data import DATA_OPTIONS, FORM_TYPE, Data
 from studio.curl.findings import Findings
 from studio.curl.headers import TOKEN, Headers, read_login
+from studio.curl.literals import language_at
 from studio.curl.multipart import read_field
 from studio.curl.settings import read_key_password, read_proxy, read_transfer
 from studio.curl.source import Refusal, Span
@@ -28,6 +29,7 @@ class Assembly:
         with findings.going_on():
             self.method = self._method()
         self._headers = Headers(uses, findings)
+        findings.language = language_at(self.address.shown, self._headers.content_type)
 
     def template(self) -> Template:
         """It is whole only if nothing was refused."""

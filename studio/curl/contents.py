@@ -36,6 +36,8 @@ def read_content(value: Traced, site: Site, findings: Findings, content_type: st
         tagged = _XML_START.match(value.text) and ("</" in value.text or "/>" in value.text)
         if tagged or (re.search(r"xml|html", content_type) and re.search(r"<[?!\w]", value.text)):
             return _read_xml(value, findings)
+    if "graphql" in content_type:
+        return findings.value(value, replace(site, key="query"))
     return findings.value(value, site, example=typed if site.key else None)
 
 

@@ -22,7 +22,7 @@ _CHOICE_WORDS = frozenset(
 )
 _KEY_STAND_IN = re.compile(
     r"""<[^<>]+> | \{\{?[^{}"]+\}\}? | \[\[?[\w\ -]+\]\]? | .*(?:\.\.\.|…|•••|\*\*\*).*
-    | (?:\$\{?|%)[a-z_]*(?:key|token|secret|password)[}%]?
+    | (?:\$\{?|%)[a-z_-]*(?:key|token|secret|password)[}%]?
     | (?:[a-z]+[-_])?your[-_\ ][a-z_\ -]+ | (?:api|access|auth|bearer|secret)[-_\ ]?(?:key|token)""",
     re.VERBOSE | re.IGNORECASE,
 )

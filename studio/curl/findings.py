@@ -5,9 +5,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from studio.curl.command import Example, Place, Role, Syntax, Token, Variable
-from studio.curl.credentials import KEY_PART, KNOWN_KEY, is_credential_name, is_setting, looks_like_key, names_a_key
+from studio.curl.credentials import (
+    KEY_PART,
+    KNOWN_KEY,
+    is_credential_name,
+    is_plain_word,
+    is_setting,
+    looks_like_key,
+    names_a_key,
+)
 from studio.curl.examples import input_name, is_key_stand_in, is_stand_in
-from studio.curl.literals import Context, contexts, graphql_operation
+from studio.curl.literals import Context, Language, contexts, graphql_operation, names_a_document
 from studio.curl.source import Diagnostic, Fix, Refusal, Severity, Span
 from studio.curl.template import Container, Hole, Setting, Text, Typed
 from studio.curl.traced import SLOT, Traced
@@ -39,6 +47,7 @@ class Findings:
         self.keys: list[tuple[str, Span, str]] = []
         """Each typed credential's value, its span and the name of its place."""
         self.graphql: str | None = None
+        self.language: Language | None = None
 
     def warn(self, message: str, span: Span, fix: Fix | None = None) -> None:
         self.diagnostics.append(Diagnostic(Severity.WARNING, message, span, fix))
@@ -85,6 +94,9 @@ class Findings:
         """Read one whole value. With `example`, a plain one is offered as an input, of the type that this gives."""
         if site.credential:
             value = self.marker.mark_credential(value)
+        if site.key == "query" and self._selects_one_field(value):
+            self.graphql = self.graphql or "query"
+            return (value.written,)
         plain = site.decode(value.text)
         if site.key in ("query", "mutation") or site.place is Place.TEXT:
             self.graphql = self.graphql or graphql_operation(plain, site.key)
@@ -92,7 +104,8 @@ class Findings:
             return self.text(value, site)
         editable = not any(value.slots)
         stand_in = is_key_stand_in(plain) if site.credential else is_stand_in(plain, site.key)
-        keyed = (site.credential and bool(plain.strip())) or looks_like_key(site.key, plain)
+        word = site.place is Place.QUERY and site.key == "key" and is_plain_word(plain)
+        keyed = (site.credential and bool(plain.strip()) and not word) or looks_like_key(site.key, plain)
         if keyed and not (stand_in or self._is_literal(plain) or (site.key != "password" and is_setting(plain))):
             if editable:
                 self.keys.append((plain, value.span, site.key))
@@ -102,6 +115,12 @@ class Findings:
         if editable and plain and len(parts) == 1 and (example or stand_in):
             self.suggest(site.key or plain, example(plain) if example else plain, value.span, site.place, stand_in)
         return parts
+
+    def _selects_one_field(self, value: Traced) -> bool:
+        slot = value.slots[0] if value.text == SLOT and self.language is Language.GRAPHQL else None
+        return bool(
+            slot and slot.fits_graphql and not (slot.name in self.marker.declared or names_a_document(slot.name))
+        )
 
     def _around_keys(self, piece: Traced, site: Site) -> Text:
         """Text between variables, in which a key may still be typed."""
@@ -121,13 +140,14 @@ class Findings:
             return (value.text,)
         parts: list[str | Hole | Typed | Container] = []
         quoted = not site.credential and site.place not in (Place.FILE, Place.HOST, Place.ORIGIN)
-        found = iter(contexts(site.decode(value.text), site.key) if quoted else ())
+        found = iter(contexts(site.decode(value.text), site.key, self.language) if quoted else ())
         position = 0
         for at, slot in value.variables():
             context = next(found, Context())
             parts += self._around_keys(value[position:at], site)
             position = at + 1
-            if context.selection and slot.written == f"{{{slot.name}}}":
+            # With no other brace, `query {topic}` may as well be a search, and the schema says which.
+            if context.selection and slot.fits_graphql and ("{" in value.text or slot.name not in self.marker.declared):
                 parts.append(slot.written)
                 continue
             credential = site.credential or names_a_key(slot.name, site.key, in_path=site.place is Place.PATH)

@@ -10,13 +10,14 @@ from studio.curl.command import Place, Syntax
 from studio.curl.credentials import is_credential_name
 from studio.curl.findings import MOST_EXAMPLES, Findings, Site
 from studio.curl.source import Refusal
-from studio.curl.template import Container, Hole, Member, Setting, Text, Typed
+from studio.curl.template import Container, Escape, Hole, Member, Setting, Text, Typed
 from studio.curl.traced import SLOT, Traced
 
 DEEPEST = 128
 _TOKEN = re.compile(
-    rf"""(?P<string>"(?:[^"\\]++|\\[\s\S])*+")(?P<colon>\s*+:)?|(?P<open>[{{\[])|(?P<close>[}}\]])|(?P<comma>,)
-    |(?P<slot>{SLOT})|(?P<word>[^\s"{{}}\[\],{SLOT}]++|"[\s\S]*)""",
+    rf"""(?P<string>"(?:[^"\\]++|\\[\s\S])*+"|(?<![^\s{{\[,:])'(?:[^'\\\n]++|\\.)*+'(?=\s*+[:,}}\]]))(?P<colon>\s*+:)?
+    |(?P<open>[{{\[])|(?P<close>[}}\]])|(?P<comma>,)|(?P<slot>{SLOT})
+    |(?P<word>(?:[^\s"{{}}\[\],:{SLOT}]++|:(?!'))++:?|"[\s\S]*)""",
     re.VERBOSE,
 )
 _START = re.compile(rf"""\s*+(?:\{{\s*+(?:["'}}{SLOT}]|\w+\s*:)|\[\s*+(?:[\[{{"\]{SLOT}]|-?\d|true|false|null))""")
@@ -80,11 +81,13 @@ def read_json(source: Traced, findings: Findings) -> Text:
             (level.value or level.lead).append(gap)
             levels.append(_Level(token, found.start(), level.key))
         else:
-            if kind == "colon":
-                level.key = found["string"][1:-1]
+            # JavaScript's style has keys without quotes.
+            is_key = kind == "colon" or (token[-1] == ":" and not level.value)
+            if is_key:
+                level.key = found["string"][1:-1] if kind == "colon" else token[:-1]
             parts = _key(source, found, findings) if kind == "colon" else _leaf(source, found, level.key, findings)
             (level.value or level.lead).append(gap)
-            (level.lead if kind == "colon" and not level.value else level.value).extend(parts)
+            (level.lead if is_key and not level.value else level.value).extend(parts)
             level.plain &= parts == (token,)
     return _merged([*(part for level in levels for part in level.flat()), text[position:]])
 
@@ -94,7 +97,7 @@ def _key(source: Traced, found: re.Match[str], findings: Findings) -> Text:
     if SLOT not in found[0]:
         return (found[0],)
     site = Site(Place.JSON, setting=Setting.JSON_STRING, decode=unescape)
-    return ('"', *findings.text(source.group(found, "string")[1:-1], site), '"', found["colon"])
+    return (*_in_quotes(findings.text(source.group(found, "string")[1:-1], site), found[0][0]), found["colon"])
 
 
 def _leaf(source: Traced, found: re.Match[str], key: str, findings: Findings) -> Text:
@@ -116,9 +119,20 @@ def _leaf(source: Traced, found: re.Match[str], key: str, findings: Findings) ->
         return (found[0],)
     site = Site(Place.JSON, key, is_credential_name(key), Setting.JSON_STRING, unescape)
     inside = findings.value(source[start + 1 : end - 1], site, example=str)
-    if len(inside) == 1 and isinstance(inside[0], Hole):
+    if len(inside) == 1 and isinstance(inside[0], Hole) and found[0][0] == '"':
         return (replace(inside[0], setting=Setting.JSON_QUOTES),)
-    return (found[0],) if inside == (found[0][1:-1],) else ('"', *inside, '"')
+    return (found[0],) if inside == (found[0][1:-1],) else _in_quotes(inside, found[0][0])
+
+
+def _in_quotes(inside: Text, quote: str) -> Text:
+    """Some APIs read strings in single quotes, as JavaScript does. One that an absent input would fill is left out."""
+    if quote == '"':
+        return (quote, *inside, quote)
+    parts = (
+        replace(part, setting=Setting.TEXT, quote=quote, escape=Escape.BACKSLASH) if isinstance(part, Hole) else part
+        for part in inside
+    )
+    return (Container(quote, (Member((), tuple(filter(None, parts)), ""),), quote, nested=True),)
 
 
 def _merged(parts: list[Part]) -> Text:

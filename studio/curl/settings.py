@@ -2,7 +2,7 @@
 
 import re
 
-from studio.curl.command import Place
+from studio.curl.command import Place, Role
 from studio.curl.findings import Findings, Site
 from studio.curl.headers import read_login
 from studio.curl.origin import read_origin
@@ -59,6 +59,9 @@ def read_proxy(uses: Uses, findings: Findings) -> tuple[Text | None, Login | Non
     prefix, rest = ("http://", scheme) if rest is None else (f"{scheme.written}://", rest)
     if (at := rest.text.rfind("@")) >= 0:
         login, rest = read_login(rest[:at], findings, in_url=True), rest[at + 1 :]
+    if any(slot.role is Role.INPUT for _, slot in rest.variables()):
+        message = f"{use.flag} {rest.written} would let the caller choose the proxy. Write its address, or $PROXY."
+        raise Refusal(message, use.span)
     if not rest or (rest.text == SLOT and len(use.value) == 1):
         return findings.text(rest, Site(Place.ORIGIN)), login
     site = prefix + str(_fixed(use, rest)).rstrip("/")

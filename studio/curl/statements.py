@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from studio.curl.command import Filter
 from studio.curl.damage import PROGRAM
+from studio.curl.jq_arguments import read_jq
 from studio.curl.shells.reader import Script, Statement, Word
 from studio.curl.source import Diagnostic, Edit, Fix, Refusal, Severity, Span
 from studio.curl.traced import Traced
 
-_JQ_DISPLAY = re.compile(r"-[rcCMSeja]+|--(?:(?:raw|compact|color|monochrome|join)-output|sort-keys|tab|unbuffered)")
 _ASSIGNMENT = re.compile(r"(?:(?:export|set|setx) )?(\$?[\w:]+) ?=")
 _WRAPPERS = ("sudo", "time", "command")
 
@@ -42,7 +42,7 @@ def read_pipeline(script: Script) -> Pipeline:
         first = script.statements[0].words[0] if script.statements else None
         message = "Paste a command that starts with curl."
         if first:
-            message = f"{_shown(first)} is not curl. Paste a command that starts with curl; in a browser, Copy as cURL."
+            message = f"{first.shown} is not curl. Paste a command that starts with curl; in a browser, Copy as cURL."
         pipeline.diagnostics = [Diagnostic(Severity.ERROR, message, first.span if first else Span(0, 0))]
     return pipeline
 
@@ -69,7 +69,7 @@ def _piped(statement: Statement) -> Traced:
         return rest[1]
     if name.text == "echo" and len(rest) == 1:
         return Traced.join([rest[0], Traced.standing_for(Span(rest[0].span.end, rest[0].span.end), "\n")])
-    shown = " ".join(map(_shown, statement.words[:2]))
+    shown = " ".join(word.shown for word in statement.words[:2])
     message = f"{shown} would feed curl, and Curlsmith runs no program. Paste the data after -d, or write -d @{{file}}."
     raise Refusal(message, _span(statement.words))
 
@@ -79,14 +79,7 @@ def _read_after(statement: Statement, pipeline: Pipeline) -> None:
     whole = Span(statement.start, statement.words[-1].span.end)
     if first.value.text not in ("jq", "jq.exe") or statement.operator not in ("|", "&&"):
         raise _not_run(statement.words, whole)
-    rest = [word for word in rest if not _JQ_DISPLAY.fullmatch(word.value.text)]
-    if rest and re.match(r"--?[A-Za-z]", rest[0].value.text):
-        raise Refusal(
-            f"jq's {_shown(rest[0])} is not supported. Remove it; each input is there as $name.", rest[0].span
-        )
-    if len(rest) > 1:
-        raise Refusal(f"jq takes one filter here, and {_shown(rest[1])} is extra. Put it all in quotes.", rest[1].span)
-    program = rest[0].value.written if rest else "."
+    program = read_jq(rest)
     if before := pipeline.filter:
         program, whole = f"({before.program}) | {program}", Span(before.span.start, whole.end)
     pipeline.filter = Filter(program, whole)
@@ -98,12 +91,8 @@ def _not_run(words: list[Word], removable: Span | None) -> Refusal:
     elif re.fullmatch(PROGRAM, words[0].value.text):
         message = "A second curl command follows the first. Make a tool for each, or use Import."
     else:
-        message = f"{_shown(words[0])} is no part of the curl command, and only a jq filter may go with it. Remove it."
+        message = f"{words[0].shown} is no part of the curl command, and only a jq filter may go with it. Remove it."
     return Refusal(message, _span(words), removable and Fix("Remove it", Edit(removable, "")))
-
-
-def _shown(word: Word) -> str:
-    return word.value[:40].written.partition("\n")[0]
 
 
 def _span(words: list[Word]) -> Span:

@@ -18,6 +18,11 @@ class Slot:
     written: str
     shell: bool = False
 
+    @property
+    def fits_graphql(self) -> bool:
+        """Whether it is written as a selection of one field would be."""
+        return self.written == f"{{{self.name}}}" and "-" not in self.name
+
 
 @dataclass(slots=True, eq=False)
 class Traced:

@@ -40,6 +40,7 @@ def read_address(uses: Uses, program: Span, findings: Findings) -> Address:
     if link := _LINK.fullmatch(url.text):
         url = url.group(link, link.lastindex or 0)
     url = url.sub(r"(?i)(?:(?<=\Ahttp:)|(?<=\Ahttps:))(?:/|///)(?!/)", lambda _: "//")
+    url = _unwrapped(url, findings.source)
     if found := re.search(r"[\x00-\x1f\x7f]", url.text):
         message = "The URL holds a line break or another control character. Remove it."
         raise Refusal(message, url.group(found).span, Fix("Remove it", Edit(url.group(found).span, "")))
@@ -104,6 +105,17 @@ def _second_url(extra: Use) -> Refusal:
         "it is part of, or remove it."
     )
     return Refusal(message, extra.span, fix)
+
+
+def _unwrapped(url: Traced, source: str) -> Traced:
+    """Docs lay a long URL out over several lines, which break before or after a `?`, `&` or `/`."""
+
+    def joined(gap: re.Match[str]) -> str | None:
+        before, after = url[max(gap.start() - 1, 0) : gap.start()], url[gap.end() : gap.end() + 1]
+        wraps = {before.text, after.text} & {"?", "&", "/"} and "\n" in source[before.span.end : after.span.start]
+        return "" if wraps else None
+
+    return url.sub(r"(?:\\\n|\s)+", joined)
 
 
 def _without_globs(url: Traced, program: Span) -> Traced:

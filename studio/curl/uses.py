@@ -14,6 +14,7 @@ from studio.curl.traced import Traced
 
 MOST_FAULTS = 20
 _DASH = re.compile(f"[-{DASHES}]{{1,2}}")
+_CMDLET = re.compile(r"Method|Headers|Body|ContentType|UseBasicParsing|OutFile|InFile|Credential|TimeoutSec")
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +86,9 @@ def _long(word: Word, written: Traced, rest: Iterator[Word]) -> Use:
 
 
 def _short(word: Word, letters: Traced, rest: Iterator[Word]) -> list[Use]:
+    if _CMDLET.fullmatch(letters.text):
+        way_out = "Use the docs' example for curl itself, with -X, -H and -d."
+        raise Refusal(f"-{letters.text} belongs to PowerShell's Invoke-WebRequest. {way_out}", word.span)
     uses = []
     for at, letter in enumerate(letters.text):
         if not (option := BY_LETTER.get(letter)):

@@ -23,8 +23,8 @@ _VOID_WORDS = frozenset({"area", "base", "col", "embed", "input", "link", "meta"
 class Variables:
     def __init__(self, text: str, values: Mapping[str, str], declared: Collection[str], literal: Collection[str]):
         self.values_used: list[Variable] = []
-        self.literal = frozenset(literal)
-        self._values, self._declared = values, frozenset(declared)
+        self.declared, self.literal = frozenset(declared), frozenset(literal)
+        self._values = values
         self._closed = {name.lower() for name in re.findall(r"<\\*/([\w-]+)", text)}
 
     def mark(self, argument: Traced, *, markup: bool = True) -> Traced:
@@ -42,7 +42,7 @@ class Variables:
 
     def in_credential(self, slot: Slot) -> Slot:
         """In a credential's place, an input that is not declared is a secret."""
-        if slot.role is not Role.INPUT or slot.name in self._declared:
+        if slot.role is not Role.INPUT or slot.name in self.declared:
             return slot
         return replace(slot, name=slot.name.upper().replace("-", "_"), role=Role.SECRET)
 
@@ -61,7 +61,7 @@ class Variables:
         name = found[form]
         if name in self.literal or (form == "angle" and markup and self._is_markup(name)):
             return None
-        if form == "brace" and argument.text.endswith("$", 0, found.start()) and name not in self._declared:
+        if form == "brace" and argument.text.endswith("$", 0, found.start()) and name not in self.declared:
             return None
         slot = Slot(name, Role.INPUT, found[0])
         if re.fullmatch(_YOURS, name):
@@ -70,4 +70,4 @@ class Variables:
 
     def _is_markup(self, name: str) -> bool:
         void = _VOID | _VOID_WORDS if self._closed else _VOID
-        return name.lower() in self._closed or (name.lower() in void and name not in self._declared)
+        return name.lower() in self._closed or (name.lower() in void and name not in self.declared)

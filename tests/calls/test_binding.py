@@ -1,3 +1,4 @@
+import ast
 import base64
 import json
 import shlex
@@ -70,6 +71,11 @@ PLACES = {
         lambda r: json.loads(r.body),
         lambda v: {"content": f'Translate: "{v}"'},
     ),
+    "single quotes": (
+        """ -d "{'a':'{v}', 'b': '-{v}'}" """,
+        lambda r: ast.literal_eval(r.body.decode()),
+        lambda v: {"a": v, "b": f"-{v}"},
+    ),
     "XML": (""" -d '<r a="{v}"><b>{v}</b><c><![CDATA[{v}]]></c></r>'""", xml, lambda v: [v, v, v]),
     "SQL": (""" -d "{\\"sql\\":\\"select '{v}', 1\\"}\"""", selected, lambda v: [(v, 1)]),
     "HTML": (" -H 'Content-Type: text/html' -d '{v}<br>'", lambda r: r.body.count(b"<"), lambda v: 1),
@@ -122,6 +128,7 @@ def test_any_text_arrives_as_that_text_and_changes_nothing_else(place, value):
         ("?a={v}", "string", 0.00001, "/?a=0.00001"),
         ("?q=What+is+%27{v}%27", "string", "it's", "/?q=What+is+%27it%27s%27"),
         ("?q=starred+and+%27{v}%27+in+parents", "string", "'", "/?q=starred+and+%27%5C%27%27+in+parents"),
+        ("/services/data/?q=SELECT+%27{v}%27", "string", "'", "/services/data/?q=SELECT+%27%5C%27%27"),
         ("?a={v}", "string", "", "/?a="),
         ("?a={v}", "string", None, "/"),
         ("?a={v}", {"type": "integer", "default": 0}, None, "/?a=0"),
@@ -138,6 +145,17 @@ def test_values_in_the_url(rest, schema, value, target):
         ("query", "-- it's\nSELECT a FROM t WHERE b = N'{v}'", "'", "''"),
         ("query", "MERGE INTO t USING u ON a = '{v}'", "'", "''"),
         ("query", "SELECT f('{v}')", "'", "''"),
+        ("query", "WITH a AS (SELECT '{v}') TABLE a", "'", "''"),
+        ("query", 'SELECT ?a WHERE { ?a rdfs:label "{v}"@en }', '"', '\\"'),
+        ("q", "name contains ('{v}')", "'", "\\'"),
+        ("rule", 'port in ("a", "{v}")', '"', '\\"'),
+        ("rule", 'near(1, "{v}")', '"', '\\"'),
+        ("rule", 'active (port = "{v}")', '"', '\\"'),
+        ("rule", 'fields name; search "{v}";', '"', '\\"'),
+        ("reason", 'Asked by the crew (see "{v}") today', '"', '"'),
+        ("reason", "Refund ('{v}')", "it's", "it's"),
+        ("q", "Tell me about the boat (called '{v}')", "it's", "it's"),
+        ("prompts", 'Explain say("{v}")', '"', '"'),
         ("sql", "PRAGMA table_info('{v}')", "'", "''"),
         ("$filter", "a gt datetime'{v}'", "'", "''"),
         ("q", "name contains'{v}'", "'", "\\'"),
@@ -157,6 +175,7 @@ def test_a_value_is_escaped_for_its_query_language(key, text, value, escaped):
         ("""-d '{\n "a": 1,\n "b": "{v}"\n}'""", '{\n "a": 1\n}'),
         ("""-d '{"a":{"b":[{v}],"c":{"d":"{v}"}},"e":{},"f":[1,{v},2]}'""", '{"e":{},"f":[1,2]}'),
         ("""-d '{"a":{v}}'""", "{}"),
+        ("""-d "{'a':'{v}',b:'{v}','c':'x{v}','d':''}" """, "{'c':'x','d':''}"),
         ("""-d '{"a":"x{v}","{v}":1}'""", '{"a":"x"}'),
         ("-d a={v} -d b=x{v} --data-urlencode c={v}", "b=x"),
         ("-d '<a>{v}</a>'", "<a></a>"),
@@ -164,6 +183,11 @@ def test_a_value_is_escaped_for_its_query_language(key, text, value, escaped):
 )
 def test_an_absent_input_leaves_out_what_it_fills(options, body):
     assert request_of(f"curl {URL} {options}", {}, schema_of(v="string")).body.decode() == body
+
+
+def test_a_file_name_in_a_header_keeps_its_quotes_whole():
+    request = request_of(f"""curl {URL} -H 'Content-Disposition: attachment; filename="{{v}}"'""", {"v": 'a".txt'})
+    assert header(request, "Content-Disposition") == r'attachment; filename="a\".txt"'
 
 
 def test_an_absent_input_leaves_out_its_header_cookie_and_field():

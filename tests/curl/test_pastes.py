@@ -4,6 +4,7 @@ from studio.curl.command import Dialect
 from studio.curl.parser import looks_like_curl, parse
 from studio.curl.source import Severity, apply_edits
 from tests.support.binding import URL, request_of, wire
+from tests.support.calling import tool_of
 
 POST = f"""curl {URL}/a -H 'X-Zone: north' -d '{{"a": 1}}'"""
 SECRETS = {"API_KEY": "key-1"}
@@ -63,6 +64,40 @@ def test_a_paste_is_read_as_it_was_meant(paste):
 
 
 @pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("-d '" + '{""a"": """", ""b"": ""c""}' + "'", """-d '{"a": "", "b": "c"}'"""),
+        (r"""-d '[\"a\", \"b\"]'""", """-d '["a", "b"]'"""),
+        (r"""-F 'm={\"a\": 1}' -H 'Arg: {\"b\": 2}'""", """-F 'm={"a": 1}' -H 'Arg: {"b": 2}'"""),
+        (r'-d "{\"a\": \"b \\\"c\\\" \\n\"}"', r"""-d '{"a": "b \"c\" \\n"}'"""),
+        ("""-d '["", "a"]' -H 'Arg: {"": ""}'""", """-d '["", "a"]' -H 'Arg: {"": ""}'"""),
+        (r'-d "C:\charts\" -d "`u{e5}`u{1F600}"', r"-d 'C:\charts\' -d å😀"),
+    ],
+)
+def test_powershell_quotes_are_read_as_they_were_meant(written, meant):
+    assert wire(request_of(f"curl.exe {URL} `\n {written}")) == wire(request_of(f"curl {URL} {meant}"))
+
+
+@pytest.mark.parametrize("quote", "'\"")
+@pytest.mark.parametrize("gap", ["\n", "\n    ", "\\\n", " \\\n  ", "\r\n\t"])
+def test_a_url_may_be_laid_out_over_several_lines(quote, gap):
+    request = request_of(f"curl {quote}{URL}/a/{gap}b{gap}?c=1{gap}&d={{v}}&{gap}e=x / y{quote}", {"v": "2"})
+    assert request.target == "/a/b?c=1&d=2&e=x%20/%20y"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "output"),
+    [
+        (r"""-r --arg a 'x"\(1)' '[$a, .n]'""", ['x"\\(1)', 2]),
+        ("""'.n + $a.b' --argjson a '{"b": 3}' --indent 4""", 5),
+        ("--arg a -r --arg a second --arg b 7 'def f: [$a, $b]; f'", ["-r", "7"]),
+    ],
+)
+def test_jq_takes_fixed_arguments(arguments, output):
+    assert tool_of(f"curl {URL} | jq {arguments}").shape.filter.run({"n": 2}, {}) == output
+
+
+@pytest.mark.parametrize(
     ("paste", "dialect"),
     [
         (f'curl {URL} -H "X-Key: %API_KEY%"', Dialect.CMD),
@@ -70,6 +105,8 @@ def test_a_paste_is_read_as_it_was_meant(paste):
         (f'curl {URL} `\n -H "X-Key: ${{env:API_KEY}}"', Dialect.POWERSHELL),
         (f'curl.exe {URL} -H "X-Key: $API_KEY"', Dialect.POWERSHELL),
         (f"curl {URL} -H 'X-Key: ${{API_KEY}}'", Dialect.BASH),
+        (f'curl {URL} -H "X-Key: ${{API_KEY:?set it first}}"', Dialect.BASH),
+        (f'curl {URL} `\n -H "X-Key: $($API_KEY)"', Dialect.POWERSHELL),
         (f"curl {URL} -H X-Key:\\ $API_KEY", Dialect.BASH),
     ],
 )
@@ -132,7 +169,15 @@ def test_data_that_resembles_another_shell_stays_data(data, sent):
         (f"curl {URL} -d a -F b=c", "-F"),
         (f"curl {URL} -I -d a", "-I"),
         (f"curl {URL} -F note", "name"),
-        (f"curl {URL} | jq --arg a b .", "--arg"),
+        (f"curl {URL} | jq --arg a {{b}} .", "cannot take {b}"),
+        (f'curl {URL} | jq --arg a "$B" .', "cannot take $B"),
+        (f"curl {URL} | jq --arg a", "a name and a value"),
+        (f"curl {URL} | jq --arg a b '$ARGS'", "$ARGS"),
+        (f"curl {URL} | jq . --rawfile a notes.txt", "--rawfile"),
+        (f"curl {URL} -x {{proxy}}", "-x {proxy}"),
+        (f'curl {URL} -d "a=${{A:?$(date)}}"', "${A:?"),
+        (f"curl '{URL}/a\nb'", "line break"),
+        (f"curl -Uri {URL} -Method POST", "Invoke-WebRequest"),
         (f"curl {URL}\ncurl {URL}/b", "second curl"),
         ("curl '$BASE/a'", "double quotes"),
         ("curl ftp://api.test/a", "ftp://"),
@@ -164,6 +209,8 @@ def test_a_refusal_quotes_the_offending_text(paste, named):
         (f'curl {URL}\n{{\n  "id": 1\n}}', f"curl {URL}"),
         (f"curl {URL} -u pip", f"curl {URL} -u pip:"),
         (f"export ZONE=a\ncurl {URL}", f"curl {URL}"),
+        (f'curl "${{BASE:-{URL}}}/a"', f'curl "{URL}/a"'),
+        (f'curl {URL} -d "a=${{A:-}}"', f'curl {URL} -d "a=${{A}}"'),
         (f"curl {URL} | wc -l", f"curl {URL} "),
     ],
 )

@@ -34,6 +34,7 @@ from tests.support.binding import URL, request_of, wire
         (""" --json '{"query":"{__typename}"}'""", [], []),
         (" -d card_token={a} -d fcm_token={b} -d page_access_token={c} -d captcha_secret={d}", ["a", "b"], ["C", "D"]),
         ("/{api_key}/invites/{token}?appid={key}&app_id={app}", ["token", "app"], ["API_KEY", "KEY"]),
+        (""" -d '{api_key: "{k}", note:"{n}"}'""", ["n"], ["K"]),
         ("/api/webhooks/{id}/{token}", ["id"], ["TOKEN"]),
         ("/bot{token}/send -b 'lang={lang}; session={s}'", ["lang"], ["TOKEN", "S"]),
     ],
@@ -43,6 +44,53 @@ def test_each_variable_has_its_role(rest, inputs, secrets):
     command = parse(f"curl '{URL}{target}' {options}")
     assert not command.errors
     assert (command.names(Role.INPUT), command.names(Role.SECRET)) == (inputs, secrets)
+
+
+@pytest.mark.parametrize(
+    ("path", "query", "declared", "inputs"),
+    [
+        ("/graphql", "{me}", [], []),
+        ("/admin/graphql.json", "{version}", [], []),
+        ("/graphql", "{me}", ["me"], ["me"]),
+        ("/graphql", "{{me}}", [], ["me"]),
+        ("/graphql", "{query}", [], ["query"]),
+        ("/graphql", "{gql_document}", [], ["gql_document"]),
+        ("/search", "{me}", [], ["me"]),
+        ("/repos/graphql/search", "{term}", [], ["term"]),
+        ("/api", "mutation {logout}", [], []),
+        ("/search", "mutation rate {gene}", ["gene"], ["gene"]),
+        ("/search", "subscription {plan} price", [], ["plan"]),
+        ("/graphql", "{ boat(id: {id}) {id} }", ["id"], ["id"]),
+    ],
+)
+def test_graphql_braces_are_told_from_inputs(path, query, declared, inputs):
+    command = parse(f"""curl {URL}{path} --json '{{"query": "{query}"}}'""", declared=declared)
+    assert [found.name for found in command.variables] == inputs
+
+
+@pytest.mark.parametrize(
+    ("rest", "target", "body"),
+    [
+        ("""/graphql --json '{"query":"{me}"}'""", "/graphql", b'{"query":"{me}"}'),
+        ("/graphql -G --data-urlencode 'query={me}'", "/graphql?query=%7Bme%7D", None),
+        ("/api -H 'Content-Type: application/graphql' -d '{me}'", "/api", b"{me}"),
+    ],
+)
+def test_a_selection_of_one_field_is_sent(rest, target, body):
+    request = request_of(f"curl {URL}{rest}")
+    assert (request.target, request.body) == (target, body)
+
+
+@pytest.mark.parametrize("value", ["temperature", "created_at", "userName", "ui.theme"])
+def test_a_word_after_key_is_no_key(value):
+    assert request_of(f"curl {URL}?key={value}").credentials == ()
+
+
+@pytest.mark.parametrize(
+    "pair", ["key=kelp7", "key=mysecret", "key=qwzjrtplmvnbxkhd", "key=oar-kelp-tide", "key=aBcDeFgH", "api_key=kelp"]
+)
+def test_any_other_value_there_is_a_key(pair):
+    assert [key.value for key in parse(f"curl {URL}?{pair}").credentials] == [pair.partition("=")[2]]
 
 
 def test_spans_point_at_the_text_as_it_was_pasted():
@@ -85,6 +133,7 @@ def test_an_unknown_name_is_preselected_by_its_place():
         ("curl https://kelp.test --oauth2-bearer abc", "KELP_TOKEN", "abc"),
         ("""curl https://kelp.test --json '{"a":{"client_secret":"s\\"1"}}'""", "KELP_CLIENT_SECRET", 's"1'),
         ("""curl https://kelp.test -d @- <<'E'\n{"cost":"$1","token":"abc"}\nE""", "KELP_TOKEN", "abc"),
+        ("""curl https://kelp.test -d "{'password':'abc'}" """, "KELP_PASSWORD", "abc"),
         ("curl https://kelp.test -F password=abc", "KELP_PASSWORD", "abc"),
         ("curl https://kelp.test -d '<a><password>a&amp;b</password></a>'", "KELP_PASSWORD", "a&b"),
         ("curl https://kelp.test -b 'theme=dark; sid=abc'", "KELP_COOKIE", "theme=dark; sid=abc"),
@@ -147,7 +196,10 @@ def test_stand_ins_are_flagged_and_are_no_keys():
         ("?a=Your+order+has+shipped&b=Enter+the+dragon&c=Loading...", []),
         ("?api_key=DEMO_KEY&auth=none&secret=false&token=0x" + "6b" * 20, []),
         ("/task-management-service-items/risk-assessment-report-2026", []),
-        *((f"?token={key}", [key]) for key in ("••••••", "xoxb-your-token", "sk_...4f", "$api_key", "[[apiKey]]")),
+        *(
+            (f"?token={key}", [key])
+            for key in ("••••••", "xoxb-your-token", "sk_...4f", "$api_key", "$api-key", "[[apiKey]]")
+        ),
     ],
 )
 def test_a_stand_in_is_told_from_a_value_and_neither_is_a_key(rest, flagged):
@@ -162,7 +214,7 @@ def test_a_key_beside_a_variable_is_found():
 
 
 def test_a_literal_value_is_no_key():
-    assert request_of(f"curl {URL}?key=temperature", literal=["temperature"]).credentials == ()
+    assert request_of(f"curl {URL}?key=sensor42", literal=["sensor42"]).credentials == ()
 
 
 def test_examples_get_a_name_and_a_type():

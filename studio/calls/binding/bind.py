@@ -10,11 +10,10 @@ from studio.calls.binding.body import bind_body
 from studio.calls.binding.escaping import percent, refusal
 from studio.calls.binding.filling import Filling, sole_hole
 from studio.calls.binding.url import bind_url
-from studio.calls.errors import CallError
 from studio.calls.redaction import Redactor
 from studio.calls.request import MASK, Header, Request
 from studio.curl.credentials import is_session_cookie
-from studio.curl.template import Hole, Login, Template
+from studio.curl.template import Login, Template
 from studio.tools.tool import Tool
 
 
@@ -101,8 +100,6 @@ def _basic(login: tuple[str, str], filling: Filling) -> str:
 def _proxy(template: Template, filling: Filling) -> str | None:
     if template.proxy is None:
         return None
-    if any(isinstance(part, Hole) and not part.secret for part in template.proxy):
-        raise CallError("An input cannot choose the proxy. Write its address in the command.")
     url = filling.text(template.proxy)
     scheme, _, address = url.rpartition("://")
     user_info, _, address = address.rpartition("@")

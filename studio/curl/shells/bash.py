@@ -24,7 +24,8 @@ _IN_DOUBLE = re.compile(rf'[^"\\$`{CURLY_DOUBLE}]+|[\s\S]')
 _DOUBLE_ESCAPE = re.compile(r'\\(?:([$`"\\])|\n)')
 _CURLY_ESCAPE = re.compile(rf'\\(?:([$`"\\])|\n|([{CURLY_DOUBLE}]))')
 _IN_HEREDOC, _HEREDOC_ESCAPE = re.compile(r"[^\\$`\n]+|[\s\S]"), re.compile(r"\\(?:([$`\\])|\n)")
-_VARIABLE = re.compile(r"\$(?:([A-Za-z_][A-Za-z0-9_]*)|\{([A-Za-z_][A-Za-z0-9_]*)\})")
+_VARIABLE = re.compile(r"\$(?:([A-Za-z_][A-Za-z0-9_]*)|\{([A-Za-z_][A-Za-z0-9_]*)(?::?\?[^}$`\n]{0,200})?\})")
+_DEFAULTED = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*):?[-=]([^{}\n]{0,200})\}")
 _SUBSTITUTION = re.compile(r"\$\([^)\n]*\)?|`[^`\n]*`?")
 _SPECIAL = re.compile(r"\$(?:[0-9@*#?$!]|\{[^}\n]{0,80}\}?)")
 _HERE_STRING = re.compile(r"<<<(?![\w-]+>>)")
@@ -123,12 +124,22 @@ class BashReader(Reader):
             self.variable(found[1] or found[2], found)
         elif found := self.take(_SUBSTITUTION):
             self.refuse_substitution(found)
+        elif found := self.take(_DEFAULTED):
+            self._refuse_default(found)
         elif found := self.take(_SPECIAL):
             dollar = self.source.between(found.start(), found.start() + 1)
             message = f"The shell would replace {found[0]}. Write \\$ for a dollar sign, or ${{NAME}} for a variable."
             self.refuse(message, *found.span(), Fix("Keep the $ as it is", Edit(dollar, "\\$")))
             self.keep(*found.span())
         return found is not None
+
+    def _refuse_default(self, found: re.Match[str]) -> None:
+        """Whether a secret of that name exists is known only when the tool is called."""
+        variable, span = f"${{{found[1]}}}", self.source.between(*found.span())
+        fix = Fix("Use the default" if found[2] else f"Write {variable}", Edit(span, found[2] or variable))
+        message = f"{found[0][:80]} has a default, which a value or secret cannot. Write the default, or {variable}."
+        self.refuse(message, *found.span(), fix)
+        self.keep(*found.span())
 
     def _ansi_c(self, opening: re.Match[str]) -> None:
         self.begin(opening.start())

@@ -44,6 +44,11 @@ class Word:
     span: Span
     """With its quotes."""
 
+    @property
+    def shown(self) -> str:
+        """Its start, for a message."""
+        return self.value[:40].written.partition("\n")[0]
+
 
 @dataclass(slots=True)
 class Statement:
