@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from studio.tools.json_source import past_filler
+from studio.tools.json_source import past_filler, syntax_fault
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _COMMENT = r"//[^\r\n]*+|/\*(?s:.*?)\*/"
@@ -28,8 +28,7 @@ def read(text: str) -> Any:
     try:
         return json.loads(plain) if plain.strip() else {}
     except json.JSONDecodeError as error:
-        cause = error.msg.removesuffix(" at").removesuffix(" starting")
-        raise ValueError(f"line {error.lineno}, column {error.colno}: {cause}") from None
+        raise ValueError(str(syntax_fault(error)).removesuffix(".")) from None
 
 
 def show(root: str, name: str, entry: Mapping[str, Any]) -> str:

@@ -11,6 +11,7 @@ import yaml
 from studio.exchange.importing.errors import Unreadable, Unsupported
 from studio.exchange.importing.progress import Progress
 from studio.output.values import MAX_DEPTH
+from studio.tools.json_source import syntax_fault
 
 ALIAS_LIMIT = 16 * 2**20
 """How many characters all the aliases of a YAML file may stand for."""
@@ -80,7 +81,7 @@ def _read_json(text: str, name: str, progress: Progress) -> Any:
     try:
         return json.loads(text, object_hook=seen, parse_constant=str, parse_float=_finite, strict=False)
     except json.JSONDecodeError as error:
-        raise Unreadable(f"{name}: line {error.lineno}: this is not valid JSON: {error.msg}.") from error
+        raise Unreadable(f"{name}: {syntax_fault(error)}") from error
     except (RecursionError, ValueError) as error:
         raise Unreadable(f"{name}: its JSON is nested too deeply, or holds too long a number.") from error
 

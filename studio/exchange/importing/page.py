@@ -108,7 +108,7 @@ class _Scanner:
                 self._words = f"{self._words[:2000]} {bare}" if in_paragraph else bare
 
     def _add(self, line: int, text: str, fault: str = "") -> None:
-        self._open = _Found(line, text, self._title, self._words.rstrip(":"), fault)
+        self._open = _Found(line, text, self._title, " ".join(self._words.split()).rstrip(":"), fault)
         self.commands.append(self._open)
         self._label = self._words = ""
 

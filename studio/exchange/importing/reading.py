@@ -5,13 +5,14 @@ from typing import Any
 
 from studio.exchange.importing.catalogue import Catalogue, Operation
 from studio.exchange.importing.collecting import Collector
-from studio.exchange.importing.documents import JSON_START, members, read_document
+from studio.exchange.importing.documents import JSON_START, Node, members, read_document
 from studio.exchange.importing.errors import Unreadable, Unsupported
 from studio.exchange.importing.har import read_har
 from studio.exchange.importing.openapi.description import read_description
 from studio.exchange.importing.openapi.references import Consent
 from studio.exchange.importing.page import has_commands, read_page
 from studio.exchange.importing.postman.collection import read_collection
+from studio.exchange.importing.postman.variables import declared
 from studio.exchange.importing.progress import Progress, unwatched
 from studio.exchange.importing.sources import Source, open_source
 from studio.exchange.lmsystems import from_texts
@@ -19,21 +20,27 @@ from studio.local.workbench import Workbench
 
 KINDS = "OpenAPI 3, Swagger 2, a Postman collection, a HAR file, or a page with curl commands"
 
+_POSTMAN = "Postman collection"
 _FENCE = re.compile("^```", re.MULTILINE)
 _VERSION_LINE = re.compile(r"""(?:^|\r) {,4}[{"']*(?:openapi|swagger)["']?\s*:\s*["']?\d""", re.MULTILINE)
 
 
 def read_catalogue(
-    location: str, bench: Workbench, consent: Consent = lambda place: False, progress: Progress = unwatched
+    location: str,
+    bench: Workbench,
+    consent: Consent = lambda place: False,
+    progress: Progress = unwatched,
+    environment: str = "",
 ) -> Catalogue:
-    """What a file or URL offers that workspace. Writes nothing; raises Unreadable."""
+    """What a file or URL offers that workspace, with any Postman `environment`. Writes nothing; raises Unreadable."""
     source = open_source(location, progress)
+    variables = _read_environment(environment, progress) if environment else {}
     collector = Collector(Catalogue("curl commands", source.name.partition(".")[0]), bench, progress)
     text = _unfenced(source.text)
     version = _VERSION_LINE.search(text)
     try:
         if JSON_START.match(text) or (version and not _FENCE.search(text, 0, version.start())):
-            _read_structure(read_document(text, source.name, progress), source, collector, consent)
+            _read_structure(read_document(text, source.name, progress), source, collector, consent, variables)
         elif source.text.lstrip()[:14].lower().startswith(("<!doctype html", "<html")):
             raise Unreadable(
                 f"{source.name} is a web page. Import the description that it links to, "
@@ -47,6 +54,8 @@ def read_catalogue(
         raise Unreadable(f"{source.name}: {error}") from error
     except RecursionError as error:
         raise Unreadable(f"{source.name} is nested too deeply.") from error
+    if environment and collector.catalogue.kind != _POSTMAN:
+        raise Unreadable(f"An environment goes with a Postman collection, and {source.name} is none.")
     return collector.finish()
 
 
@@ -66,7 +75,21 @@ def _unfenced(text: str) -> str:
     return fenced[1] + fenced[2] if fenced and not _FENCE.search(fenced[2]) else text
 
 
-def _read_structure(document: Any, source: Source, collector: Collector, consent: Consent) -> None:
+def _read_environment(location: str, progress: Progress) -> dict[str, Node]:
+    source = open_source(location, progress)
+    try:
+        document = members(read_document(source.text, source.name, progress), "It")
+        document = members(document.get("environment", document), "environment")
+        if "values" not in document:
+            raise Unsupported('It has no "values".')
+        return declared(document, "values")
+    except Unsupported as error:
+        raise Unreadable(f"{source.name} is not a Postman environment. {error}") from error
+
+
+def _read_structure(
+    document: Any, source: Source, collector: Collector, consent: Consent, environment: dict[str, Node]
+) -> None:
     top = document if isinstance(document, dict) else {}
     if "openapi" in top or "swagger" in top:
         read_description(top, source, collector, consent)
@@ -74,11 +97,14 @@ def _read_structure(document: Any, source: Source, collector: Collector, consent
         collector.catalogue.kind = "HAR"
         read_har(members(top["log"], "log"), collector)
     elif "item" in top or "collection" in top:
-        collector.catalogue.kind = "Postman collection"
-        read_collection(members(top.get("collection", top), "collection"), collector)
+        collector.catalogue.kind = _POSTMAN
+        read_collection(members(top.get("collection", top), "collection"), environment, collector)
     elif "requests" in top:
         raise Unreadable(f"{source.name} is a Postman collection of version 1. Export it again as version 2.1.")
     elif "_postman_variable_scope" in top:
-        raise Unreadable(f"{source.name} is a Postman environment, which holds no requests. Import the collection.")
+        raise Unreadable(
+            f"{source.name} is a Postman environment, which holds no requests. Import it with its collection: "
+            f"curlsmith import COLLECTION --environment {source.name}"
+        )
     else:
         raise Unreadable(f"{source.name} is not {KINDS}.")

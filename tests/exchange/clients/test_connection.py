@@ -157,7 +157,7 @@ def test_other_ways_to_write_toml(settings, text):
 @pytest.mark.parametrize(
     ("client", "data", "cause"),
     [
-        ("cursor", '{\n  "a": 1\n  "b": 2\n}', "line 3, column 3"),
+        ("cursor", '{\n  "a": 1\n  "b": 2\n}', "line 3: "),
         ("cursor", '{"a": 1 /* open', "line 1"),
         ("cursor", "{,}", "line 1"),
         ("cursor", "[]", "does not start with {"),

@@ -36,7 +36,7 @@ BOMB = "k0: &k0 [boom]\n" + "".join(f"k{n + 1}: &k{n + 1} [{f'*k{n},' * 9}]\n" f
         ("a:\n\tb: 1", "line 2: "),
         ("a: 1\nb: \x01", "line 2: "),
         ("a: 1\n---\nb: 2", "several documents"),
-        ('{"a": 1,\n}', "line [12]: this is not valid JSON"),
+        ('{"a": 1,\n}', "line [12]: there is a comma"),
         ("[" * 100_000, "nested too deeply"),
     ],
     ids=lambda value: value[:20],

@@ -59,7 +59,7 @@ def test_a_file_as_people_save_it_reads_the_same(importer, write, encoding):
         ({"name": "package"}, "is not OpenAPI 3, Swagger 2"),
         ("<!DOCTYPE html><title>Docs</title>", "is a web page"),
         ("openapi: 3.0.0\ninfo:\n\ttitle: a", "line 3: .* no tab"),
-        ('// Mine\n{"item": []}', "line 1: this is not valid JSON"),
+        ('// Mine\n{"item": []}', "line 1: JSON has no comments"),
         ({"swagger": "1.2"}, "version 1.2"),
         ({"requests": []}, "Export it again as version 2.1"),
         ({"openapi": "3.1.0", "paths": "none"}, '"paths" must be an object'),

@@ -19,6 +19,7 @@ CHAIN_LIMIT = 64
 _TYPES = {"string": str, "integer": int, "number": float, "boolean": bool, "array": list, "object": dict}
 _TYPE_NAMES = {kind: name for name, kind in _TYPES.items()}
 _COUNTS = ("minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties")
+_BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")
 _FILE_FORMATS = ("binary", "file")
 
 
@@ -197,13 +198,14 @@ def _own_keywords(schema: Node) -> Schema:
         result["pattern"] = schema["pattern"]
     if schema.get("uniqueItems") is True:
         result["uniqueItems"] = True
-    result |= {key: schema[key] for key in _COUNTS if type(schema.get(key)) is int and schema[key] >= 0}
+    limits = {key: _typed(schema[key], {"type": "number"}) for key in (*_COUNTS, *_BOUNDS) if key in schema}
+    result |= {key: limits[key] for key in _COUNTS if type(limits.get(key)) is int and limits[key] >= 0}
     for bound in ("minimum", "maximum"):
         exclusive = f"exclusive{bound.title()}"
-        if type(schema.get(bound)) in (int, float):
-            result[exclusive if schema.get(exclusive) is True else bound] = schema[bound]
-        if type(schema.get(exclusive)) in (int, float):
-            result[exclusive] = schema[exclusive]
+        if type(limits.get(bound)) in (int, float):
+            result[exclusive if limits.get(exclusive) is True else bound] = limits[bound]
+        if type(limits.get(exclusive)) in (int, float):
+            result[exclusive] = limits[exclusive]
     return result
 
 

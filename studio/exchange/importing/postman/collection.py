@@ -50,13 +50,14 @@ class _Scope:
         )
 
 
-def read_collection(collection: Node, collector: Collector) -> None:
+def read_collection(collection: Node, environment: dict[str, Node], collector: Collector) -> None:
+    """The environment's variables win over the collection's own, as in Postman."""
     catalogue = collector.catalogue
     catalogue.title = text_of(members(collection.get("info"), "info").get("name")).strip() or catalogue.title
     items = list(_requests(collection, _Scope().inside(collection), collector))
     for item, scope in track(items, "Preparing tools", collector.progress):
         with collector.attempt(" / ".join(scope.names[1:])):
-            collector.add(_operation(item, scope, collector))
+            collector.add(_operation(item, scope, Variables(scope.variables | environment), collector))
 
 
 def _requests(folder: Node, scope: _Scope, collector: Collector) -> Iterator[tuple[Node, _Scope]]:
@@ -75,11 +76,10 @@ def _has_code(script: object) -> bool:
     return any(text_of(line).strip() for line in (script if isinstance(script, list) else [script]))
 
 
-def _operation(item: Node, scope: _Scope, collector: Collector) -> Operation:
+def _operation(item: Node, scope: _Scope, variables: Variables, collector: Collector) -> Operation:
     given = item.get("request")
     request = {"url": given} if isinstance(given, str) else members(given, "request")
     url = {"raw": request["url"]} if isinstance(request.get("url"), str) else members(request.get("url"), "url")
-    variables = Variables(scope.variables)
     start, path, query = _split(url)
     recording = _start(text_of(request.get("method")) or "GET", start, variables, collector)
     draft = recording.draft
@@ -155,7 +155,9 @@ def _add_path(recording: Recording, path: str, described_in: dict[str, Node], va
         schema = described({"type": named_type(value) or "string"}, node)
         if value and not named_type(value) and not VARIABLE.search(value):
             schema["examples"] = [value]
-        draft.url.append(Input(part, "path", schema, required=True))
+        draft.url.append(found := Input(part, "path", schema, required=True))
+        if variables.holds_secret(text_of(node.get("value"))):
+            recording.secret_inputs.add(found)
     for found in draft.inputs:
         # A caller who forgets to say which record to change must not get the author's.
         if draft.method not in ("GET", "HEAD") and "default" in found.schema and found.label.lower().endswith("id"):

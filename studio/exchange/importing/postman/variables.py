@@ -40,9 +40,9 @@ def named_type(value: str) -> str | None:
     return _TYPES.get(value[1:-1]) if value.startswith("<") and value.endswith(">") else None
 
 
-def declared(node: Node) -> dict[str, Node]:
-    given = objects(node.get("variable"), "variable")
-    return {text_of(each.get("key") or each.get("id")): each for each in given if not each.get("disabled")}
+def declared(node: Node, member: str = "variable") -> dict[str, Node]:
+    given = [each for each in objects(node.get(member), member) if each.get("enabled", not each.get("disabled"))]
+    return {text_of(each.get("key") or each.get("id")): each for each in given}
 
 
 class Variables:
