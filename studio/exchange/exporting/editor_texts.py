@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from studio.calls.permissions import route_of
 from studio.exchange import lmsystems
 from studio.exchange.exporting.standalone import Standalone
 from studio.exchange.publishing.origins import origins_of
-from studio.local.secret_store import Grant, Source
+from studio.local.secret_store import Source
+from studio.local.uses import Use, fixed_route
 from studio.local.workbench import Workbench
 
 
@@ -30,6 +30,5 @@ def _allowed(bench: Workbench, exported: Standalone, name: str) -> str | None:
     secret, held = store.read(name), store.held(name)
     if not isinstance(secret, str):
         return None
-    route = route_of(tool.template.transfer, tool.template.fixed_proxy)
-    wanted = {Grant(bench.workspace.root, origin, route) for origin in origins_of(tool, {name: secret})}
-    return secret if held.source is Source.ENVIRONMENT or (wanted and wanted <= held.grants) else None
+    uses = [Use(origin, fixed_route(tool.template)) for origin in origins_of(tool, {name: secret})]
+    return secret if held.source is Source.ENVIRONMENT or (uses and bench.secrets.covers(name, uses)) else None

@@ -1,6 +1,6 @@
 """Copies a tool from a host's catalogue into the workspace."""
 
-from itertools import count
+from functools import partial
 
 from studio.curl.command import Role
 from studio.curl.edits import make_shell_variable
@@ -8,6 +8,7 @@ from studio.exchange.publishing.messages import Source
 from studio.local.entry import Entry
 from studio.local.workbench import Workbench
 from studio.tools.files import read_definition
+from studio.tools.numbering import free_name
 from studio.tools.tool import compile_tool
 
 
@@ -21,16 +22,16 @@ def add_to_workspace(bench: Workbench, source: Source, share: bool = False) -> E
     values = {name: source.values[name] for name in tool.command.names(Role.VALUE)}
     secrets_here = {name for each in workspace.tools() for name in each.secrets}
 
-    def fits(name: str, value: str | None) -> bool:
-        if value is None:
+    def fits(old: str, name: str) -> bool:
+        if name != old and name in names.values():
+            return False
+        if (value := values.get(old)) is None:
             return name not in workspace.values and (share or not (name in secrets_here or bench.secrets.has(name)))
         return workspace.values.get(name, value) == value and name not in secrets_here
 
     names = {name: name for name in (*values, *tool.secrets)}
     for old in names:
-        if not fits(old, values.get(old)):
-            choices = (f"{old}_{number}" for number in count(2))
-            names[old] = next(new for new in choices if new not in names.values() and fits(new, values.get(old)))
+        names[old] = free_name(old, partial(fits, old))
     renamed = {
         found.span: names[found.name]
         for found in tool.command.variables
