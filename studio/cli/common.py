@@ -1,5 +1,6 @@
 """What the commands share: options, streams, and the way to fail."""
 
+import json
 import os
 import re
 import sys
@@ -99,17 +100,6 @@ def tell_drift(state: "State", root: Path, entries: Iterable["Entry"]) -> None:
             tell(f"{entry.key}: warning: {message}")
 
 
-def tell_unallowed(bench: "Workbench", entries: Iterable["Entry"]) -> None:
-    """Name the secrets that are set, but that this workspace may not yet send where those tools do."""
-    from studio.local.uses import uses_of
-
-    needs = ((name, uses_of(entry.tool.command)) for entry in entries if entry.tool for name in entry.tool.secrets)
-    for name in sorted(
-        {name for name, uses in needs if bench.secrets.has(name) and not bench.secrets.covers(name, uses)}
-    ):
-        tell(f"To let this workspace use the secret {name} in these tools, run: curlsmith secret set {name} --keep")
-
-
 def print_table(rows: Iterable[Sequence[str]]) -> None:
     """One line for each row: aligned on a terminal, else divided by tabs."""
     cells = [[harmless(" ".join(cell.split())) for cell in row] for row in rows]
@@ -119,11 +109,10 @@ def print_table(rows: Iterable[Sequence[str]]) -> None:
 
 
 def read_stdin(limit: int) -> str:
-    """All of stdin, as UTF-8 text."""
     data = sys.stdin.buffer.read(limit + 1)
     if len(data) > limit:
         raise Failure(f"The text on stdin is over the limit of {limit >> 20} MiB.")
     try:
-        return data.decode("utf-8-sig")
+        return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError:
         raise Failure("The text on stdin is not UTF-8. Save it as UTF-8, and try again.") from None

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from studio.cli.common import Failure, WorkspaceOption, opened, print_table, tell, tell_unallowed
+from studio.cli.common import Failure, WorkspaceOption, opened, print_table, tell
+from studio.cli.secrets import tell_secrets
 
 if TYPE_CHECKING:
     from studio.exchange.importing.catalogue import Catalogue, Operation
@@ -26,6 +27,7 @@ def import_tools(
     bearer: Annotated[
         str, typer.Option(metavar="NAME", help="Send this secret as a bearer token where the file names no key.")
     ] = "",
+    environment: Annotated[str, typer.Option(metavar="FILE", help="A Postman environment, for a collection.")] = "",
     workspace: WorkspaceOption = None,
 ) -> None:
     """Make tools from OpenAPI, Swagger, a Postman collection, a HAR file, or a page of curl commands."""
@@ -46,7 +48,7 @@ def import_tools(
         check_name(bearer)
     with opened(workspace, create=True) as bench:
         try:
-            catalogue = read_catalogue(file, bench, consent)
+            catalogue = read_catalogue(file, bench, consent, environment=environment)
         except Unreadable as error:
             raise Failure(str(error)) from error
         _tell_skipped(catalogue)
@@ -64,7 +66,7 @@ def import_tools(
             save(chosen, bench, report, bearer=bearer)
         finally:
             _tell_report(report)
-        tell_unallowed(bench, [*report.added, *report.updated])
+            tell_secrets(bench, [*report.added, *report.updated], report.moved.values())
         tell(f"Their definitions cost a model {cost}.")
 
 
@@ -93,9 +95,5 @@ def _tell_report(report: "Report") -> None:
     for entry in report.edited:
         tell(f"{entry.key} was left as it is, since you have edited it.")
     tell(report.summary)
-    for move in report.moved.values():
-        tell(move.notice)
     for name in report.servers:
         tell(f"The file names no server. Give its address: curlsmith value set {name} https://…")
-    for name in report.missing:
-        tell(f"${name} has no value yet: curlsmith secret set {name}")

@@ -8,7 +8,7 @@ import typer
 
 from studio.cli.common import Failure, WorkspaceOption, harmless, opened, print_table, tell
 from studio.cli.publishing import HostOption, reaching, visibility
-from studio.cli.secrets import read_value
+from studio.cli.secrets import read_value, tell_secrets
 
 if TYPE_CHECKING:
     from studio.exchange.publishing.client import HostClient
@@ -122,7 +122,9 @@ def add(tool_id: ToolId, to: HostOption = None, workspace: WorkspaceOption = Non
     from studio.exchange.publishing.adding import add_to_workspace
 
     with opened(workspace, create=True) as bench, reaching(bench.machine, to) as client:
-        print(add_to_workspace(bench, client.details(tool_id).source).path)
+        entry = add_to_workspace(bench, client.details(tool_id).source)
+        tell_secrets(bench, [entry])
+        print(entry.path)
 
 
 @app.command(context_settings={"allow_extra_args": True})

@@ -1,6 +1,7 @@
 """`curlsmith secret`."""
 
 import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -9,6 +10,8 @@ from studio.cli.common import Failure, WorkspaceOption, opened, print_table, rea
 
 if TYPE_CHECKING:
     from studio.calls.services import Secret
+    from studio.local.entry import Entry
+    from studio.local.keys import Move
     from studio.local.uses import Use
     from studio.local.workbench import Workbench
 
@@ -153,6 +156,27 @@ def _save(bench: "Workbench", name: str, secret: "Secret", uses: list["Use"], re
         tell(f"{name} is in the keyring, and this workspace may send it to {', '.join(map(str, uses))}.")
     else:
         tell(f"{name} is in the keyring. No tool here sends it to a fixed origin; allow one with --keep --origin URL.")
+
+
+def tell_secrets(bench: "Workbench", entries: Iterable["Entry"], moves: Iterable["Move"] = ()) -> None:
+    """Say where the keys of new tools went, and what their secrets still lack."""
+    from studio.local.secret_store import PREFIX
+    from studio.local.uses import uses_of
+
+    for move in moves:
+        tell(move.notice if move.lasting else f"{move.notice} It was NOT saved: keep your own copy.")
+    needs: dict[str, set[Use]] = {}
+    for tool in (entry.tool for entry in entries if entry.tool):
+        for name in tool.secrets:
+            needs.setdefault(name, set()).update(uses_of(tool.command))
+    for name, uses in needs.items():
+        command = f"curlsmith secret set {name}"
+        if clashes := {clash for use in uses if (clash := bench.secrets.clash(name, use.origin))}:
+            tell("\n".join(sorted(clashes)))
+        elif not bench.secrets.has(name):
+            tell(f"The secret {name} has no value yet. Set {PREFIX}{name}, or run: {command}")
+        elif not bench.secrets.covers(name, uses):
+            tell(f"To let this workspace use the secret {name} in these tools, run: {command} --keep")
 
 
 def read_value(prompt: str) -> str:

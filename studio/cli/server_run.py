@@ -9,6 +9,7 @@ from studio.cli.common import tell
 from studio.local.server_key import VARIABLE, ServerKeys
 from studio.local.workbench import Workbench
 from studio.local.workspace import Workspace
+from studio.output.amounts import counted
 from studio.server.address import Address
 from studio.server.grants import SingleKey
 from studio.server.toolbox import Toolbox
@@ -64,7 +65,7 @@ async def _http(toolbox: Toolbox, address: Address, keys: ServerKeys) -> None:
             tell(key.notice)
         if not address.is_loopback:
             tell("Other machines can reach this address, and the key travels unencrypted. Put TLS in front of it.")
-        tell(f"Serving {len(toolbox.select(frozenset()))} tools on {address}. Press Ctrl+C to stop.")
+        tell(f"Serving {counted(len(toolbox.select(frozenset())), 'tool')} on {address}. Press Ctrl+C to stop.")
         # Whoever set the variable knows the key, and a container's log should not.
         shown = VARIABLE if key.from_environment else key.value
         print(address.url(shown), address.url(shown, "sse"), sep="\n", flush=True)

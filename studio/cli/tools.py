@@ -17,8 +17,8 @@ from studio.cli.common import (
     read_stdin,
     tell,
     tell_drift,
-    tell_unallowed,
 )
+from studio.cli.secrets import tell_secrets
 
 # The parser holds the command to its own limit, in characters.
 STDIN_LIMIT = 4 << 20
@@ -36,7 +36,6 @@ def add(
 
     Prints the path of its file. A key in the command moves to the keyring.
     """
-    from studio.local.secret_store import PREFIX
     from studio.tools.definition import Definition
     from studio.tools.tool import compile_tool
 
@@ -58,12 +57,7 @@ def add(
         saved = bench.create(definition)
         for found in tool.command.diagnostics:
             tell(f"line {found.span.line(text)}: {found.message}")
-        for move in saved.moves:
-            tell(move.notice if move.lasting else f"{move.notice} It was NOT saved: keep your own copy.")
-        for secret in tool.secrets:
-            if not bench.secrets.has(secret):
-                tell(f"The tool uses the secret {secret}. Set {PREFIX}{secret}, or run: curlsmith secret set {secret}")
-        tell_unallowed(bench, [saved.entry])
+        tell_secrets(bench, [saved.entry], saved.moves)
         print(saved.entry.path)
 
 

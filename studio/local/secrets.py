@@ -10,17 +10,19 @@ from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from studio.calls.errors import CallError, NotAllowed, SecretMissing
 from studio.calls.permissions import FileUse, Permission, SecretUse
 from studio.calls.services import Secret, Token
-from studio.curl.credentials import words_of
+from studio.curl.credentials import secret_name, site_name, words_of
 from studio.local import demo
 from studio.local.errors import Conflict, KeyringUnavailable, LocalError
 from studio.local.secret_store import PREFIX, Grant, SecretStore, Source, given_secret
 from studio.local.state import State
 from studio.local.uses import Use, fixed_route, uses_of
 from studio.local.workspace import Workspace
+from studio.tools.numbering import free_name
 from studio.tools.tool import Tool, read_command
 
 _GENERIC_WORDS = frozenset("your my insert here api apikey access auth bearer secret key token password".split())
@@ -56,6 +58,20 @@ class WorkspaceSecrets:
         held, wanted = self._store.held(name), {self._lasting(use.origin) for use in uses}
         allowed = {grant.origin for grant in held.grants}
         return held.source is not Source.ENVIRONMENT and bool(allowed and wanted) and allowed.isdisjoint(wanted)
+
+    def clash(self, name: str, origin: str) -> str | None:
+        """The way out if such a name is another site's too: by its permissions or, with none, by the tools here."""
+        if not _GENERIC_WORDS.issuperset(words_of(name)):
+            return None
+        site, allowed = _site(self._lasting(origin)), {grant.origin for grant in self._store.held(name).grants}
+        others = [each for each in allowed or {use.origin for use in self.uses(name)} if _site(each) != site]
+        if not others or site in map(_site, allowed):
+            return None
+        own = free_name(secret_name(site, name), lambda own: not (self.has(own) or self._users(own)))
+        return (
+            f"${name} also stands for the key of {min(others)}. Unless {origin} takes that very key, "
+            f"write ${own} in its tools, and run {self._command('set', own)}."
+        )
 
     def covers(self, name: str, uses: Iterable[Use]) -> bool:
         """Whether it may be sent to each of them."""
@@ -152,7 +168,9 @@ class WorkspaceSecrets:
             else self._command("set", permission.name, "--keep", "--origin", self._lasting(permission.origin))
             for permission in error.permissions
         ]
-        return f"The user can allow it by pressing Send in the studio, or by running {' and '.join(commands)}."
+        uses = [each for each in error.permissions if isinstance(each, SecretUse)]
+        clashes = "".join(f"{clash} " for use in uses if (clash := self.clash(use.name, use.origin)))
+        return f"{clashes}The user can allow it by pressing Send in the studio, or by running {' and '.join(commands)}."
 
     @asynccontextmanager
     async def token_lock(self, name: str) -> AsyncIterator[None]:
@@ -208,6 +226,10 @@ class WorkspaceSecrets:
     def _command(self, *words: str) -> str:
         join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
         return f"`{join(['curlsmith', 'secret', *words, '-w', str(self._root)])}`"
+
+
+def _site(origin: str) -> str:
+    return site_name(urlsplit(origin).hostname or origin)
 
 
 @contextmanager

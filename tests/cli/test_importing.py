@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.api import Answer
 from tests.support.importing import described
+from tests.support.local import files_holding
 
 PATHS = {
     "/boats": {"get": {"operationId": "listBoats", "tags": ["fleet"]}, "post": {"operationId": "addBoat"}},
@@ -70,3 +71,47 @@ def test_a_secret_that_is_set_but_not_allowed_is_named(real_keyring, curlsmith, 
     curlsmith("secret", "set", "PIN", input="k8Zq4Lw9Xr2Tn7Vb")
     (page := tmp_path / "page.md").write_text('```sh\ncurl https://a.example/ -H "X-Api-Key: $PIN"\n```\n')
     assert "secret set PIN --keep" in curlsmith("import", page).err
+
+
+def test_a_postman_environment_gives_the_server_the_defaults_and_the_keys(
+    real_keyring, curlsmith, importer, api, private_home
+):
+    key, pin = "k8Zq4Lw9Xr2Tn7Vb", "p3Hs6Jd1Mf5Gy0Ce"
+    url = {"raw": "{{base}}/:hook/{{port}}/{{berth}}", "variable": [{"key": "hook", "value": "{{pin}}"}]}
+    request = {"url": url, "header": [{"key": "Authorization", "value": "Bearer {{mine}}"}]}
+    own = [{"key": "port", "value": "FIHEL"}, {"key": "berth", "value": "C14"}]
+    collection = importer.write({"item": [{"name": "Find", "request": request}], "variable": own})
+    values = [
+        {"key": "base", "value": api.url, "enabled": True},
+        {"key": "mine", "value": key},
+        {"key": "pin", "value": pin, "type": "secret"},
+        {"key": "port", "value": "SESTO"},
+        {"key": "berth", "value": "A1", "enabled": False},
+    ]
+    environment = importer.write({"values": values, "_postman_variable_scope": "environment"}, "live.json")
+    assert "--environment live.json" in curlsmith("import", environment).err
+    assert curlsmith("import", collection, "--environment", environment).status == 0
+    assert curlsmith("call", "find").status == 0
+    assert (api.last.target, api.last.header("authorization")) == (f"/{pin}/SESTO/C14", f"Bearer {key}")
+    assert files_holding(private_home, key) + files_holding(private_home, pin) == []
+
+
+@pytest.mark.parametrize(
+    ("environment", "cause"),
+    [({"values": []}, "goes with a Postman collection"), ({"item": []}, "not a Postman environment"), ([], "object")],
+)
+def test_an_environment_that_does_not_fit_is_refused(curlsmith, bench, importer, file, environment, cause):
+    done = curlsmith("import", file, "--environment", importer.write(environment, "live.json"))
+    assert (done.status, cause in done.err, list(bench.workspace.root.iterdir())) == (2, True, [])
+
+
+def test_without_a_keyring_it_says_that_the_keys_were_not_saved(curlsmith, importer):
+    done = curlsmith("import", importer.write("curl https://a.example -H 'X-Api-Key: k8Zq4Lw9Xr2Tn7Vb'", "page.md"))
+    assert (done.status, "NOT saved" in done.err, "CURLSMITH_SECRET_A_KEY" in done.err) == (0, True, True)
+
+
+def test_limits_that_are_written_as_text_are_kept(curlsmith, importer, api):
+    schema = {"type": "integer", "maximum": "10", "minimum": "1", "exclusiveMinimum": True}
+    paths = {"/": {"get": {"operationId": "find", "parameters": [{"name": "n", "in": "query", "schema": schema}]}}}
+    curlsmith("import", importer.write(described(api.url, paths)))
+    assert [curlsmith("call", "find", f"n={n}").status for n in (1, 2, 10, 11)] == [1, 0, 0, 1]

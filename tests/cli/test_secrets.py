@@ -37,6 +37,26 @@ def test_a_key_for_one_api_is_no_yes_for_another_that_uses_its_name(real_keyring
     assert curlsmith("secret", "list").out.split("\t")[2] == "https://a.test"
 
 
+def test_no_advice_leads_one_apis_key_to_another(real_keyring, curlsmith, tmp_path):
+    def add(host, *options):
+        return curlsmith("add", host, *options, input=f'curl https://{host} -H "X-Api-Key: $API_KEY"').err
+
+    assert "secret set API_KEY" in add("api.harbour.test")
+    unset = add("api.kelp.test")
+    curlsmith("secret", "set", "API_KEY", "--origin", "https://api.harbour.test", input=KEY)
+    for told in (unset, add("kelp.test"), add("kelp.test", "-w", tmp_path)):
+        assert "the key of https://api.harbour.test" in told and "secret set KELP_KEY" in told
+        assert "set API_KEY" not in told and "SECRET_API_KEY" not in told
+    assert "secret set KELP_KEY" in curlsmith("call", "kelp_test").err.split("`")[1]
+    assert "secret set API_KEY --keep" in add("files.harbour.test")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le"])
+def test_set_reads_a_file_as_windows_saves_it(real_keyring, curlsmith, encoding):
+    assert curlsmith("secret", "set", "KEY", input=f"{KEY}\r\n".encode(encoding)).status == 0
+    assert real_keyring.contents() == {"KEY": KEY}
+
+
 def test_another_workspaces_key_is_replaced_only_on_request(real_keyring, curlsmith, tmp_path):
     curlsmith("secret", "set", "KEY", "--origin", "HTTPS://One.example:443", input=KEY)
     assert "\thttps://one.example\t" in curlsmith("secret", "list").out
@@ -98,9 +118,9 @@ def test_add_asks_only_for_what_a_secret_lacks(real_keyring, curlsmith, monkeypa
 
     assert "CURLSMITH_SECRET_KEY" in add("One", "a.example")
     curlsmith("secret", "set", "KEY", input=KEY)
-    assert (add("Two", "a.example/two"), "--keep" in add("Three", "b.example")) == ("", True)
+    assert (add("Two", "a.example/two"), "--keep" in add("Three", "files.a.example")) == ("", True)
     monkeypatch.setenv("CURLSMITH_SECRET_KEY", KEY)
-    assert add("Four", "c.example") == ""
+    assert add("Four", "eu.a.example") == ""
 
 
 def test_a_key_is_no_workspace_value(curlsmith):

@@ -49,8 +49,6 @@ class Report:
     edited: list[Entry] = field(default_factory=list)
     moved: dict[str, Move] = field(default_factory=dict)
     """The keys that were kept, by their secrets' names."""
-    missing: list[str] = field(default_factory=list)
-    """The secrets that have no value yet."""
     servers: list[str] = field(default_factory=list)
     """The workspace values that still stand for no server."""
 
@@ -101,13 +99,11 @@ class _Saving:
         self._earlier = Earlier(bench.workspace.entries)
         self._slugs = {entry.slug for entry in bench.workspace.entries}
         self._kept: dict[tuple[str, tuple[Use, ...]], str] = {}
-        self._secrets: dict[str, None] = {}
 
     def run(self, operations: Sequence[Operation], progress: Progress) -> None:
         for start in range(0, len(operations), BATCH):
             progress("Saving tools", start, len(operations))
             self._save(operations[start : start + BATCH])
-        self._report.missing = [name for name in self._secrets if not self._bench.secrets.has(name)]
         names = dict.fromkeys(name for operation in operations for name in operation.values)
         self._report.servers = [name for name in names if self._bench.workspace.values[name].startswith(NO_SERVER)]
 
@@ -148,11 +144,9 @@ class _Saving:
     def _prepared(self, operation: Operation, earlier: Mapping[str, Any]) -> Definition:
         """With its keys in the keyring, and a record of where it came from. `earlier` is the last such record."""
         definition, renamed = self._with_keys(operation, earlier.get("secrets"))
-        self._secrets |= dict.fromkeys(renamed.get(name, name) for name in operation.secrets)
         if bearer := (self._bearer or str(earlier.get("bearer", ""))) * operation.lacks_auth:
             first, mark, rest = definition.curl.partition(" \\\n")
             definition = definition.but(curl=f'{first} \\\n  -H "Authorization: Bearer ${bearer}"{mark}{rest}')
-            self._secrets[bearer] = None
         record = {
             "from": operation.origin,
             "read": _digest(operation.definition),

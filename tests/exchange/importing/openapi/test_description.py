@@ -72,8 +72,8 @@ async def test_security_schemes_become_secrets(importer, api, monkeypatch, secur
     paths = {"/": {"get": {"security": security}}}
     report = importer.add(described(api.url, paths, security=[{"token": []}], components={"securitySchemes": SCHEMES}))
     [entry] = report.added
-    assert sorted(report.missing) == sorted(entry.tool.secrets)
-    for index, name in enumerate(sorted(report.missing, key=entry.definition.curl.index)):
+    assert report.moved == {}
+    for index, name in enumerate(sorted(entry.tool.secrets, key=entry.definition.curl.index)):
         monkeypatch.setenv(f"CURLSMITH_SECRET_{name}", f"s{index}")
     await importer.call(entry)
     assert ({name: api.last.header(name) for name in headers}, api.last.query) == (headers, query)
