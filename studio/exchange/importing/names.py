@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from studio.curl.credentials import site_name
 from studio.local.entry import Entry
 from studio.tools.numbering import free_name
+from studio.tools.slugs import LONGEST, slug
 
 TITLE_LENGTH = 48
 """Clients put the server's name in front of a tool's, and many allow 64 characters in all."""
@@ -33,6 +34,13 @@ def short_title(text: str) -> str:
     while len(" ".join(parts)) > TITLE_LENGTH and len(parts) > 2:
         del parts[len(parts) // 2]
     return " ".join(parts)[:TITLE_LENGTH]
+
+
+def free_title(title: str, slugs: Container[str]) -> str:
+    """Numbered if its slug is taken, and then shortened where the slug would have no room for the number."""
+    while slug(title) in slugs and len(slug(title)) > LONGEST - 8:
+        title = title[:LONGEST][:-1].strip()
+    return free_name(title, lambda title: slug(title) not in slugs, gap=" ")
 
 
 def ascii_name(name: str) -> str:

@@ -71,7 +71,7 @@ def read_texts(command: str, inputs: str, outputs: str, bench: Workbench) -> Cat
 
 def _unfenced(text: str) -> str:
     """What an assistant or a web page put in one fence, with its lines where they were."""
-    fenced = re.fullmatch(r"(?s)(\s*)```(?:json|ya?ml)?(\r?\n.*)```\s*", text)
+    fenced = re.fullmatch(r"(?s)(\s*)```\w*(\r?\n.*)```\s*", text)
     return fenced[1] + fenced[2] if fenced and not _FENCE.search(fenced[2]) else text
 
 

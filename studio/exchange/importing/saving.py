@@ -10,7 +10,7 @@ from studio.calls.reply import Reply
 from studio.curl.command import Role
 from studio.curl.edits import make_shell_variable
 from studio.exchange.importing.catalogue import Operation
-from studio.exchange.importing.names import NO_SERVER
+from studio.exchange.importing.names import NO_SERVER, free_title
 from studio.exchange.importing.progress import Progress, unwatched
 from studio.local.entry import Entry
 from studio.local.errors import Conflict
@@ -20,7 +20,6 @@ from studio.local.uses import Use, uses_of
 from studio.local.workbench import Workbench
 from studio.output.amounts import counted
 from studio.tools.definition import Definition
-from studio.tools.numbering import free_name
 from studio.tools.slugs import slug
 from studio.tools.tool import read_command
 
@@ -116,7 +115,7 @@ class _Saving:
             standing = self._earlier.standing(operation)
             if standing is Standing.NEW:
                 definition = self._prepared(operation, {})
-                name = free_name(definition.name, lambda name: slug(name) not in self._slugs, gap=" ")
+                name = free_title(definition.name, self._slugs)
                 self._slugs.add(slug(name))
                 new.append((operation, definition.but(name=name)))
             elif standing is Standing.EDITED:

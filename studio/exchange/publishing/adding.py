@@ -4,6 +4,7 @@ from functools import partial
 
 from studio.curl.command import Role
 from studio.curl.edits import make_shell_variable
+from studio.exchange.importing.names import free_title
 from studio.exchange.publishing.messages import Source
 from studio.local.entry import Entry
 from studio.local.workbench import Workbench
@@ -13,7 +14,7 @@ from studio.tools.tool import compile_tool
 
 
 def add_to_workspace(bench: Workbench, source: Source, share: bool = False) -> Entry:
-    """Raises DefinitionError or LocalError. A `$NAME` that means something else here is given a free name.
+    """Raises DefinitionError or LocalError. A title or `$NAME` that means something else here gets a free one.
 
     So a stranger's tool gets none of this workspace's values, and none of the user's secrets unless they `share` them.
     """
@@ -39,4 +40,5 @@ def add_to_workspace(bench: Workbench, source: Source, share: bool = False) -> E
     }
     for name, value in values.items():
         workspace.set_value(names[name], value)
-    return workspace.create(tool.definition.but(id=None, curl=make_shell_variable(tool.command, renamed)))
+    title = free_title(tool.definition.name, {entry.slug for entry in workspace.entries})
+    return workspace.create(tool.definition.but(id=None, name=title, curl=make_shell_variable(tool.command, renamed)))

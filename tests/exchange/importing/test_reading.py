@@ -73,7 +73,7 @@ def test_other_files_are_refused_with_the_cause(importer, content, message):
 
 def test_a_fence_around_a_description_or_inside_it_makes_no_page(importer):
     text = yaml.safe_dump(DESCRIPTION | {"info": {"description": "```\ncurl https://a.example/b\n```"}})
-    for content in (text, f"```json\n{json.dumps(DESCRIPTION)}\n```\n"):
+    for content in (text, f"```jsonc\n{json.dumps(DESCRIPTION)}\n```\n"):
         assert [operation.path for operation in importer.read(content).operations] == ["/boats/{id}"]
 
 

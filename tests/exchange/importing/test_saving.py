@@ -1,5 +1,8 @@
+import json
+
 from studio.output.fields import OutputField
 from studio.tools.definition import Definition
+from studio.tools.slugs import slug
 from tests.support.importing import described
 
 SERVER = "https://api.harbour.example"
@@ -52,3 +55,9 @@ def test_two_keys_never_share_a_name_and_a_replaced_key_stays(importer, bench):
     bench.secrets.save(second, "rotated-Qzx7781", replace=True)
     assert importer.add(recorded("two-Qzx7781abc")).same == 1
     assert read(second) == "rotated-Qzx7781"
+
+
+def test_tools_of_one_long_name_each_get_their_own(importer):
+    inputs = json.dumps({"name": "Tides" * 20, "inputSchema": {"type": "object"}})
+    page = "".join(f"curl https://a.example/{number}\n\n{inputs}\n\n" for number in range(12))
+    assert len({slug(entry.definition.name) for entry in importer.add(page).added}) == 12

@@ -100,6 +100,7 @@ def test_an_added_tool_takes_nothing_that_is_the_users_own(bench):
     assert bench.workspace.values["BASE"] == "https://mine.example.com"
     assert bench.workspace.find("mine").tool.secrets == ("UNSET",)
     assert add_to_workspace(bench, source, share=True).tool.secrets == ("KEY", "PLAIN_2")
+    assert [entry.definition.name for entry in bench.workspace.entries] == ["Mine", "Theirs", "Theirs 2"]
 
 
 @pytest.mark.parametrize(("public", "with_secrets"), [(True, False), (False, False), (False, True)])
