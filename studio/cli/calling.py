@@ -35,9 +35,7 @@ def call(
     from studio.calls.printing import print_request
 
     arguments = _read_arguments(pairs or [], args)
-    with opened(workspace) as bench:
-        if bench.workspace.values_fault:
-            raise Failure(bench.workspace.values_fault)
+    with opened(workspace, values=True) as bench:
         entry = bench.workspace.find(tool)
         if entry.tool is None:
             raise Failure(entry.fault)

@@ -29,14 +29,19 @@ class Failure(Exception):
 
 
 @contextmanager
-def opened(workspace: Path | None, create: bool = False) -> Iterator["Workbench"]:
-    """That workspace, else the one last opened in the studio. With `create`, its folder may be new."""
+def opened(workspace: Path | None, create: bool = False, values: bool = False) -> Iterator["Workbench"]:
+    """That workspace, else the one last opened in the studio.
+
+    With `create`, its folder may be new. With `values`, its workspace.json must be sound.
+    """
     from studio.local.machine import Machine
 
     with Machine() as machine:
         bench = machine.open(workspace or machine.default_workspace())
         if not create:
             _must_exist(bench.workspace)
+        if values and bench.workspace.values_fault:
+            raise Failure(bench.workspace.values_fault)
         yield bench
 
 

@@ -46,7 +46,7 @@ def import_tools(
 
     if bearer:
         check_name(bearer)
-    with opened(workspace, create=True) as bench:
+    with opened(workspace, create=True, values=True) as bench:
         try:
             catalogue = read_catalogue(file, bench, consent, environment=environment)
         except Unreadable as error:

@@ -121,7 +121,7 @@ def add(tool_id: ToolId, to: HostOption = None, workspace: WorkspaceOption = Non
     """Copy a public tool into the workspace, and print its file's path."""
     from studio.exchange.publishing.adding import add_to_workspace
 
-    with opened(workspace, create=True) as bench, reaching(bench.machine, to) as client:
+    with opened(workspace, create=True, values=True) as bench, reaching(bench.machine, to) as client:
         entry = add_to_workspace(bench, client.details(tool_id).source)
         tell_secrets(bench, [entry])
         print(entry.path)

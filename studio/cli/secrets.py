@@ -56,7 +56,7 @@ def set_secret(
     oauth = any((token_url, client_id, scope, audience, refresh, in_body))
     if oauth and (keep or not (client_id and token_url.startswith(("https://", "http://")))):
         raise Failure("An OAuth client needs --token-url https://… and --client-id, and cannot go with --keep.")
-    with opened(workspace, create=True) as bench:
+    with opened(workspace, create=True, values=True) as bench:
         if name in bench.workspace.values:
             raise Failure(f"${name} is a value of this workspace, which would be sent instead. Delete that first.")
         if fault := bench.machine.vault.fault():

@@ -41,9 +41,7 @@ def add(
 
     if not name.strip():
         raise Failure("The tool needs a name.")
-    with opened(workspace, create=True) as bench:
-        if bench.workspace.values_fault:
-            raise Failure(bench.workspace.values_fault)
+    with opened(workspace, create=True, values=True) as bench:
         for entry in bench.workspace.entries:
             if entry.definition and entry.definition.name == name.strip():
                 raise Failure(f"{entry.key} already holds a tool named {name.strip()!r}. Choose another name.")

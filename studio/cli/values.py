@@ -32,9 +32,7 @@ def set_value(
 @app.command("list")
 def list_values(workspace: WorkspaceOption = None) -> None:
     """Print each name and value."""
-    with opened(workspace) as bench:
-        if bench.workspace.values_fault:
-            raise Failure(bench.workspace.values_fault)
+    with opened(workspace, values=True) as bench:
         print_table(bench.workspace.own_values.items())
 
 

@@ -187,3 +187,14 @@ def test_light_commands_import_nothing_heavy_and_print_utf8(bench, monkeypatch, 
     assert shown in done.stdout
     assert "typer" in imported
     assert imported & {"PySide6", "mcp", "aiohttp", "keyring", "asyncio"} == set()
+
+
+@pytest.mark.parametrize("command", ["add A", "import page.md", "secret set BASE", "call a", "value list"])
+def test_a_broken_values_file_stops_what_would_take_a_value_for_a_secret(
+    curlsmith, bench, tmp_path, monkeypatch, command
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "page.md").write_text(text := "curl $BASE/tides")
+    (bench.workspace.root / "workspace.json").write_text('{"values": {"BASE": "https://a.example",}}')
+    done = curlsmith(*command.split(), input=text)
+    assert (done.status, done.err[:22], len(list(bench.workspace.root.iterdir()))) == (2, "workspace.json: line 1", 1)
