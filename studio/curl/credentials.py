@@ -25,7 +25,6 @@ _SURE = re.compile(r"(?:\w+_)?(?:(?:api|access|auth|secret|refresh|bot|webhook)_
 _SETTING = re.compile(
     r"(?i)true|false|yes|no|on|off|[01]|none|null|undefined|basic|bearer|oauth2?|demo(?:_key)?|0x[0-9a-f]{40}"
 )
-_PLAIN_WORD = re.compile(r"(?!.*(?i:key|token|secret|pass))[a-z]{1,14}(?:(?:[_.-][a-z]|[A-Z])[a-z]{1,13})?")
 _APP_ID = re.compile(r"(?i)app[_-]?id")
 _MAYBE = re.compile(r"app_?id|sig|signature|code|(?:\w+_)?(?:session|session_id|key)")
 _OPAQUE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=%.~-]{24,}")
@@ -89,11 +88,6 @@ def names_a_key(variable: str, place: str, *, in_path: bool) -> bool:
 def is_setting(value: str) -> bool:
     """Whether a value is no key wherever it stands: `auth=none`, a public demo key, a coin's address."""
     return bool(_SETTING.fullmatch(value))
-
-
-def is_plain_word(value: str) -> bool:
-    """Whether a value is a word or two, as where `key=` names an entry or a sort order."""
-    return bool(_PLAIN_WORD.fullmatch(value))
 
 
 def is_session_cookie(name: str) -> bool:

@@ -5,15 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from studio.curl.command import Example, Place, Role, Syntax, Token, Variable
-from studio.curl.credentials import (
-    KEY_PART,
-    KNOWN_KEY,
-    is_credential_name,
-    is_plain_word,
-    is_setting,
-    looks_like_key,
-    names_a_key,
-)
+from studio.curl.credentials import KEY_PART, KNOWN_KEY, is_credential_name, is_setting, looks_like_key, names_a_key
 from studio.curl.examples import input_name, is_key_stand_in, is_stand_in
 from studio.curl.literals import Context, Language, contexts, graphql_operation, names_a_document
 from studio.curl.source import Diagnostic, Fix, Refusal, Severity, Span
@@ -104,8 +96,7 @@ class Findings:
             return self.text(value, site)
         editable = not any(value.slots)
         stand_in = is_key_stand_in(plain) if site.credential else is_stand_in(plain, site.key)
-        word = site.place is Place.QUERY and site.key == "key" and is_plain_word(plain)
-        keyed = (site.credential and bool(plain.strip()) and not word) or looks_like_key(site.key, plain)
+        keyed = (site.credential and bool(plain.strip())) or looks_like_key(site.key, plain)
         if keyed and not (stand_in or self._is_literal(plain) or (site.key != "password" and is_setting(plain))):
             if editable:
                 self.keys.append((plain, value.span, site.key))

@@ -81,15 +81,8 @@ def test_a_selection_of_one_field_is_sent(rest, target, body):
     assert (request.target, request.body) == (target, body)
 
 
-@pytest.mark.parametrize("value", ["temperature", "created_at", "userName", "ui.theme"])
-def test_a_word_after_key_is_no_key(value):
-    assert request_of(f"curl {URL}?key={value}").credentials == ()
-
-
-@pytest.mark.parametrize(
-    "pair", ["key=kelp7", "key=mysecret", "key=qwzjrtplmvnbxkhd", "key=oar-kelp-tide", "key=aBcDeFgH", "api_key=kelp"]
-)
-def test_any_other_value_there_is_a_key(pair):
+@pytest.mark.parametrize("pair", ["key=kelp7", "key=oarweedtide", "key=aBcDeFgH", "api_key=kelp"])
+def test_even_a_plain_word_in_a_keys_place_is_a_key(pair):
     assert [key.value for key in parse(f"curl {URL}?{pair}").credentials] == [pair.partition("=")[2]]
 
 
