@@ -59,7 +59,8 @@ def start(
 def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+            # Windows would put a carriage return before each line feed, in a result or a key too.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     logging.basicConfig(handlers=[_Notices()])
     try:
         if sys.argv[1:] or COMPLETING in os.environ:

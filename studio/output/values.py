@@ -4,11 +4,13 @@ import gc
 import json
 import math
 import re
+import sys
 from typing import Any
 
 from pydantic_core import to_json
 
-MAX_DEPTH = 128
+# On Windows pydantic, and so the MCP SDK, writes no message that is more than 98 deep.
+MAX_DEPTH = 90 if sys.platform == "win32" else 128
 
 Schema = dict[str, Any]
 """A JSON Schema."""

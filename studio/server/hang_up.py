@@ -21,4 +21,9 @@ class HangUpWatch:
 
     def _watch(self, receive: Receive, running: anyio.CancelScope) -> None:
         self._waiting = asyncio.ensure_future(receive())
-        self._waiting.add_done_callback(lambda _: running.cancel())
+
+        def on_end(waiting: asyncio.Future[Message]) -> None:
+            if not waiting.cancelled():
+                running.cancel()
+
+        self._waiting.add_done_callback(on_end)

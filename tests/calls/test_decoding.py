@@ -4,6 +4,7 @@ import pytest
 
 from studio.calls.decoding import Kind, decode
 from studio.calls.reply import Reply
+from studio.output.values import MAX_DEPTH
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 
@@ -35,11 +36,11 @@ def test_awkward_json_loses_nothing_and_stays_valid(text, value):
     assert decode(text.encode(), "application/json").value == value
 
 
-@pytest.mark.parametrize(("depth", "refused"), [(128, False), (129, True), (100_000, True)])
+@pytest.mark.parametrize(("depth", "refused"), [(MAX_DEPTH, False), (MAX_DEPTH + 1, True), (100_000, True)])
 @pytest.mark.parametrize(("opening", "closing"), [("[", "]"), ('{"a":', "}")])
 def test_nesting_is_limited(depth, refused, opening, closing):
     decoded = decode(f"{opening * (depth - 1)}[]{closing * (depth - 1)}".encode(), "")
-    assert decoded.problem == ("The reply is nested more than 128 levels deep." if refused else None)
+    assert decoded.problem == (f"The reply is nested more than {MAX_DEPTH} levels deep." if refused else None)
 
 
 @pytest.mark.parametrize(

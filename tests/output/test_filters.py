@@ -1,6 +1,7 @@
 import pytest
 
 from studio.output.filters import FilterError, compile_filter
+from studio.output.values import MAX_DEPTH
 
 REPLY = {"v": {"2.0": 1, "1.0": 2}, "own": {"keys": 7}, "list": [{"a": 1}], "big": 12345678901234567890123}
 
@@ -60,7 +61,7 @@ def test_a_bad_filter_is_refused_when_compiled(text, reason):
         (".list.a", "Cannot index array"),
         ('"a" | modulemeta', "reads no files"),
         ('"sold out" | halt_error(1)', "sold out"),
-        ("reduce range(200) as $i (1; [.])", "128 levels"),
+        ("reduce range(200) as $i (1; [.])", f"{MAX_DEPTH} levels"),
     ],
 )
 def test_a_failing_filter_says_why(text, reason):

@@ -4,6 +4,7 @@ import pytest
 
 from studio.output.paths import MISSING
 from studio.output.transforms import fitting, read_transform
+from studio.output.values import MAX_DEPTH
 
 
 @pytest.mark.parametrize(
@@ -56,7 +57,7 @@ def test_a_transform_gives(transform, value, expected):
         ("fromBase64", "not base64!", "base64"),
         ("fromBase64", "/w==", "UTF-8"),
         ("fromJson", "{", "not JSON"),
-        ("fromJson", "[" * 200 + "]" * 200, "128"),
+        ("fromJson", "[" * 200 + "]" * 200, f"{MAX_DEPTH} levels"),
     ],
 )
 def test_a_transform_says_why_it_cannot_apply(transform, value, reason):

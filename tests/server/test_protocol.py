@@ -6,6 +6,7 @@ from mcp import MCPError
 from mcp_types import Implementation, ToolListChangedNotification
 
 from studio.calls.errors import Cancelled
+from studio.output.values import MAX_DEPTH
 from tests.support.api import Answer, until
 from tests.support.calling import tool_of
 from tests.support.clients import ACCEPT, names, next_event, open_session, sessionless
@@ -42,7 +43,8 @@ async def test_a_client_with_no_name_is_known_by_its_user_agent(served, http, re
 async def test_structured_content_keeps_nulls_and_long_integers(served, way, api):
     fields = [{"name": "id", "path": "id"}, {"name": "gone", "path": "gone"}, {"name": "deep", "path": "deep"}]
     served.toolbox.replace([tool_of(f"curl {api.url}", output_fields=fields)])
-    reply = {"id": 2**80 + 1, "gone": None, "deep": json.loads('{"é":[' * 63 + "null" + "]}" * 63)}
+    pairs = MAX_DEPTH // 2 - 1
+    reply = {"id": 2**80 + 1, "gone": None, "deep": json.loads('{"é":[' * pairs + "null" + "]}" * pairs)}
     api.script(Answer(json=reply))
     async with served.connect(way) as client:
         assert set(reply) <= set((await client.list_tools()).tools[0].output_schema["properties"])

@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -30,7 +31,7 @@ def test_a_frozen_application_is_its_own_command(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "frozen", True, raising=False)
     monkeypatch.setattr(sys, "executable", "/mounted/curlsmith")
     launch = Launch.of(tmp_path)
-    assert [launch.command, *launch.args] == ["/mounted/curlsmith", "serve", "--stdio", "-w", str(tmp_path)]
+    assert [launch.command, *launch.args] == [str(Path("/mounted/curlsmith")), "serve", "--stdio", "-w", str(tmp_path)]
     assert Launch.read(launch.entry(), tmp_path) == launch
     monkeypatch.setattr(sys, "executable", "/mounted/Curlsmith Studio.exe")
     assert program() == ["/mounted/curlsmith.exe"]

@@ -3,6 +3,7 @@ import pytest
 from studio.exchange.importing.documents import read_document
 from studio.exchange.importing.errors import Unreadable
 from studio.exchange.importing.progress import unwatched
+from studio.output.values import MAX_DEPTH
 
 
 def read(text):
@@ -30,7 +31,7 @@ BOMB = "k0: &k0 [boom]\n" + "".join(f"k{n + 1}: &k{n + 1} [{f'*k{n},' * 9}]\n" f
     [
         (BOMB, "line 8: .* aliases stand for more than 16 MiB"),
         ("a: &a [*a]", r"line 1: .* \*a has no finished anchor"),
-        ("a: " + "[" * 200 + "]" * 200, "nested more than 128 deep"),
+        ("a: " + "[" * 200 + "]" * 200, f"nested more than {MAX_DEPTH} deep"),
         ("a: " + "[" * 100_000, "nest"),
         ("a: 1\nb: 2\na: 3", "line 3: .* 'a' is given twice"),
         ("a:\n\tb: 1", "line 2: "),
