@@ -29,6 +29,10 @@ found = Analysis(
 )
 if sys.platform == "linux":
     found.exclude_system_libraries(SYSTEM_LIBRARIES)
+    # A Python that brings its own libraries, as conda's does, fails with the older ones of that name that Qt found.
+    for index, (name, _, kind) in enumerate(found.binaries):
+        if sys.base_prefix != "/usr" and (own := Path(sys.base_prefix, "lib", name)).is_file():
+            found.binaries[index] = name, str(own), kind
     # It would load Qt for every command, and point the desktop's own Qt programs at our plugins.
     found.scripts = [script for script in found.scripts if script[0] != "pyi_rth_pyside6"]
 files = [entry for entry in found.binaries + found.datas if is_needed(entry[0])]
