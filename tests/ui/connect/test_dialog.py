@@ -69,7 +69,7 @@ def test_from_connect_to_a_call_with_a_key(real_keyring, settings, opened, folde
 def test_a_broken_file_is_explained_and_the_entry_can_be_copied(settings, opened, qtbot):
     settings.write_text("{<b>", encoding="utf-8")
     connect = opened()
-    qtbot.waitUntil(lambda: "line 1, column 2" in shown_text(connect))
+    qtbot.waitUntil(lambda: "cannot be read: line 1" in shown_text(connect))
     assert notes(connect)["Cursor"] == "Unreadable"
     click(connect, "Connect")
     qtbot.waitUntil(lambda: "Nothing was changed" in shown_text(connect))
