@@ -1,6 +1,7 @@
 """Tab goes through the window's areas in reading order, whenever each was built."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
@@ -17,6 +18,11 @@ def move_focus(present: QWidget, areas: Sequence[QWidget], *, forward: bool) -> 
     following = stops[(stops.index(present) + (1 if forward else -1)) % len(stops)]
     present.window().setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
     following.setFocus(Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason)
+
+
+def order_tabs(*controls: QWidget) -> None:
+    for before, after in pairwise(controls):
+        QWidget.setTabOrder(before, after)
 
 
 def first_stop(area: QWidget) -> QWidget | None:

@@ -11,7 +11,7 @@ from studio.ui import theme
 from studio.ui.theme import Tone
 from studio.ui.widgets.buttons import Button, IconButton
 from studio.ui.widgets.dialog import Dialog, answer
-from studio.ui.widgets.layout import STRETCH, column, row
+from studio.ui.widgets.layout import STRETCH, column, holding, row
 from studio.ui.widgets.notices import Banner
 
 if TYPE_CHECKING:
@@ -42,8 +42,7 @@ class ValuesDialog(Dialog):
         self._pairs: list[_Pair] = []
         self._list = column(gap=6)
         add = Button("Add value", lambda: self._add("", "").name.setFocus(), kind="link", icon="plus")
-        holder = QWidget()
-        holder.setLayout(column(self._list, row(add, STRETCH), STRETCH))
+        holder = holding(column(self._list, row(add, STRETCH), STRETCH))
         scroll = QScrollArea(widgetResizable=True)
         scroll.setMinimumHeight(190)
         scroll.setWidget(holder)

@@ -37,6 +37,15 @@ def test_the_studio_opens_a_folder_and_ends_cleanly_when_told_to(machine, folder
     assert [line for line in said.splitlines() if not line.startswith(("import time:", "This plugin"))] == []
 
 
+def test_notice_of_a_logout_saves_and_leaves_the_window_open(open_window, folder, qtbot):
+    write_tool(folder, "Tides", "curl $DEMO_URL/tides")
+    window = open_window(folder)
+    window.studio.document.edit("Describe", description="Mine")
+    window.save_all()
+    qtbot.waitUntil(lambda: not window.studio.document.file.unsaved)
+    assert "Mine" in (folder / "tides.tool.json").read_text(encoding="utf-8") and window.isVisible()
+
+
 @pytest.mark.parametrize("asking", [False, True])
 def test_being_ended_asks_nothing_and_loses_nothing(open_window, folder, qtbot, dialog, asking):
     write_tool(folder, "Tides", "curl $DEMO_URL/tides")

@@ -16,11 +16,24 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from studio.calls.reply import Reply
 from studio.ui import theme
 from studio.ui.failures import report_failures
 from studio.ui.tasks import spawn
 from tests.support.local import files_holding
-from tests.support.ui import choose, click, click_row, find, listed, paste, press, retype, shown_text, write_tool
+from tests.support.ui import (
+    choose,
+    click,
+    click_row,
+    find,
+    listed,
+    matching,
+    paste,
+    press,
+    retype,
+    shown_text,
+    write_tool,
+)
 
 KEY = "hb_live_7Qm2Xc9LrT4vKd8Z"
 URL = "https://api.example.com"
@@ -116,6 +129,22 @@ def test_an_untouched_new_tool_goes_when_it_is_left(window, qtbot):
     assert listed(window) == ["New tool", "Berths", "Notices", "Tides"]
     click_row(window, "Tides")
     qtbot.waitUntil(lambda: listed(window) == ["Berths", "Notices", "Tides"])
+
+
+def test_the_keys_for_the_reply_and_the_fields_go_to_their_content(window, qtbot):
+    page = window.studio.page
+    page.document.set_reply(Reply.from_text('{"berth": 4}'))
+    press(window, "Ctrl+4")
+    press(window, "Space")
+    qtbot.waitUntil(lambda: bool(matching(page.fields, "Name of berth")))
+    press(window, "Ctrl+5")
+    assert window.focusWidget().accessibleName() == "More for berth"
+
+
+def test_a_long_name_is_shown_whole_before_its_mcp_name_is(window, qtbot):
+    name = find(window, "Tool name")
+    retype(name, "Free the berth of a departed vessel")
+    qtbot.waitUntil(lambda: name.width() > name.fontMetrics().horizontalAdvance(name.text()))
 
 
 def test_undo_goes_across_panes_from_whichever_has_the_keyboard(window):

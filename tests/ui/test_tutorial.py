@@ -3,14 +3,23 @@
 import re
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QTabBar
 
 from tests.support.installs import ROOT, run
 from tests.support.local import COMMAND
 from tests.support.manual import blocks, inline
-from tests.support.ui import click, click_node, find, matching, paste, press, retype, shown_text
+from tests.support.ui import click, click_node, find, matching, paste, press, shown_text
 
 TUTORIAL = ROOT / "docs" / "tutorial.md"
+
+
+def click_and_type(field, text):
+    press(field, "Shift")  # Takes the keyboard back from a menu that has closed.
+    QTest.mouseClick(field, Qt.MouseButton.LeftButton)
+    QApplication.processEvents()
+    QTest.keyClicks(field, text)
 
 
 @pytest.mark.slow
@@ -24,9 +33,9 @@ def test_its_steps_make_a_tool_that_answers(real_keyring, open_window, qtbot):
     page, document = studio.page, studio.document
     qtbot.waitUntil(lambda: bool(document.keys.moves))
     assert f"${document.keys.moves[0].name}" in quoted
-    for control, text in (("Tool name", name), ("Description", description)):
-        retype(find(page.header, control), text)
-    retype(find(page.form, "question"), question)
+    click_and_type(find(page.header, "Tool name"), name)
+    click_and_type(find(page.header, "Description"), description)
+    click_and_type(find(page.form, "question"), question)
     click(page, "Send")
     qtbot.waitUntil(lambda: bool(document.result and page.reply.tree.value))
 
@@ -36,8 +45,8 @@ def test_its_steps_make_a_tool_that_answers(real_keyring, open_window, qtbot):
         menu.close()
     click_node(page.reply.tree, "citations")
     qtbot.waitUntil(lambda: bool(matching(page.fields, "Name of citations")))
-    retype(find(page.fields, "Name of content"), "answer")
-    retype(find(page.fields, "Name of citations"), "sources")
+    click_and_type(find(page.fields, "Name of content"), "answer")
+    click_and_type(find(page.fields, "Name of citations"), "sources")
     tabs = {bar.tabText(index) for bar in window.findChildren(QTabBar) for index in range(bar.count())}
     for label in re.findall(r"\*\*(.+?)\*\*", TUTORIAL.read_text("utf-8")):
         assert label in tabs or label in shown_text(window) or matching(window, label), label

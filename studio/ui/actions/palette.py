@@ -6,12 +6,12 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QApplication, QDialog, QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from studio.ui import theme
 from studio.ui.theme import GAP, MARGIN, Colour, Tone
-from studio.ui.widgets.labels import Label
+from studio.ui.widgets.labels import Label, keys_text
 from studio.ui.widgets.layout import Rule, column, restyle, row
 
 if TYPE_CHECKING:
@@ -98,5 +98,5 @@ def open_palette(studio: "Studio") -> None:
 
 def _offer(group: str, action: QAction) -> Offer:
     title = f"{group}: {action.iconText()}" if group else action.iconText()
-    keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    keys = keys_text(action.shortcut())
     return Offer(f"{title}  ✓" if action.isChecked() else title, keys, action.trigger)

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QIcon, QKeySequence, QResizeEvent
+from PySide6.QtGui import QAction, QIcon, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame
 
 from studio.ui.actions.action import Side
@@ -11,7 +11,7 @@ from studio.ui.actions.menus import Menus
 from studio.ui.serving.status import ServerStatus
 from studio.ui.theme import GAP, TIGHT
 from studio.ui.widgets.buttons import Button, IconButton
-from studio.ui.widgets.labels import plain_tip
+from studio.ui.widgets.labels import keys_text, plain_tip
 from studio.ui.widgets.layout import STRETCH, row
 
 if TYPE_CHECKING:
@@ -80,4 +80,4 @@ class Toolbar(QFrame):
 
 
 def _tip(action: QAction) -> str:
-    return f"{action.toolTip()}  {action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)}".strip()
+    return f"{action.toolTip()}  {keys_text(action.shortcut())}".strip()

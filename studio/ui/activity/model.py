@@ -4,19 +4,25 @@ import json
 from datetime import date, datetime
 from enum import IntEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 
 from studio.local.history import CALL_LIMIT, Call, History
 from studio.output.amounts import about, time_text
 from studio.ui import theme
-from studio.ui.theme import Colour
+from studio.ui.theme import Colour, Tone
 from studio.ui.widgets.indexes import ROOT, Index
 from studio.ui.widgets.labels import plain_tip
 
 Role = Qt.ItemDataRole
 _SUMMARY_LENGTH = 200
+_CALLED_OFF = {
+    "The call was cancelled.": "Cancelled",
+    "The user did not approve this call. Nothing was sent.": "Declined",
+}
+"""The history tells these from failures only by their results."""
+_STATUS_COLOURS = {Tone.SUCCESS: Colour.SUCCESS, Tone.DANGER: Colour.DANGER, Tone.MUTED: Colour.MUTED}
 
 
 class Column(IntEnum):
@@ -29,16 +35,16 @@ class Column(IntEnum):
     TOKENS = 6
 
 
+class _Brief(NamedTuple):
+    """What a row shows of a call's details."""
+
+    arguments: str
+    called_off: str | None
+
+
 def clock_text(call: Call) -> str:
     moment = datetime.fromtimestamp(call.time)
     return moment.strftime("%H:%M:%S" if moment.date() == date.today() else "%d %b %H:%M")
-
-
-def status_text(call: Call) -> str:
-    """An API may report a failure under a 2xx status."""
-    if call.status is None:
-        return "Failed"
-    return f"{call.status} failed" if call.failed and call.status < 300 else str(call.status)
 
 
 def tokens_text(call: Call) -> str:
@@ -53,7 +59,7 @@ class CallModel(QAbstractTableModel):
         super().__init__(parent)
         self.calls: list[Call] = []
         self._history, self._workspace = history, workspace
-        self._arguments: dict[int, str] = {}
+        self._briefs: dict[int, _Brief] = {}
 
     def catch_up(self) -> None:
         new = self._history.calls(self._workspace, self.calls[0].id if self.calls else 0, CALL_LIMIT)
@@ -68,8 +74,16 @@ class CallModel(QAbstractTableModel):
         if len(self.calls) > count:
             self.beginRemoveRows(ROOT, count, len(self.calls) - 1)
             del self.calls[count:]
-            self._arguments.clear()
+            self._briefs.clear()
             self.endRemoveRows()
+
+    def status(self, call: Call) -> tuple[str, Tone]:
+        """An API may report a failure under a 2xx status."""
+        if call.status is None:
+            word = self._brief(call).called_off
+            return (word, Tone.MUTED) if word else ("Failed", Tone.DANGER)
+        text = f"{call.status} failed" if call.failed and call.status < 300 else str(call.status)
+        return text, Tone.DANGER if call.failed else Tone.SUCCESS
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.calls)
@@ -93,7 +107,7 @@ class CallModel(QAbstractTableModel):
         if role == Role.ToolTipRole and column in (Column.CLIENT, Column.TOOL, Column.ARGUMENTS):
             return plain_tip(self._text(call, column))
         if role == Role.ForegroundRole and column is Column.STATUS:
-            return theme.colour(Colour.DANGER if call.failed else Colour.SUCCESS)
+            return theme.colour(_STATUS_COLOURS[self.status(call)[1]])
         if role == Role.ForegroundRole and column not in (Column.CLIENT, Column.TOOL):
             return theme.colour(Colour.MUTED)
         return None
@@ -107,19 +121,20 @@ class CallModel(QAbstractTableModel):
             case Column.TOOL:
                 return call.tool
             case Column.ARGUMENTS:
-                return self._summary(call)
+                return self._brief(call).arguments
             case Column.STATUS:
-                return status_text(call)
+                return self.status(call)[0]
             case Column.TOOK:
                 return time_text(call.seconds)
             case Column.TOKENS:
                 return tokens_text(call)
 
-    def _summary(self, call: Call) -> str:
+    def _brief(self, call: Call) -> _Brief:
         """Read only for the rows that are drawn."""
-        if call.id not in self._arguments:
+        if call.id not in self._briefs:
             details = self._history.details(call.id)
             pairs = (details and details.arguments) or {}
             text = ", ".join(f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in pairs.items())
-            self._arguments[call.id] = " ".join(text[:_SUMMARY_LENGTH].split())
-        return self._arguments[call.id]
+            called_off = _CALLED_OFF.get(details.result) if details else None
+            self._briefs[call.id] = _Brief(" ".join(text[:_SUMMARY_LENGTH].split()), called_off)
+        return self._briefs[call.id]

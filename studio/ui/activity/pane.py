@@ -11,14 +11,14 @@ from PySide6.QtWidgets import QFrame, QWidget
 from studio.local.errors import LocalError
 from studio.output.amounts import time_text
 from studio.ui import theme
-from studio.ui.activity.model import CallModel, clock_text, status_text, tokens_text
+from studio.ui.activity.model import CallModel, clock_text, tokens_text
 from studio.ui.activity.table import CallTable
 from studio.ui.tasks import spawn
 from studio.ui.theme import GAP, TIGHT, Tone
 from studio.ui.widgets.buttons import Button, Run, Switch
 from studio.ui.widgets.dialog import Dialog, answer
 from studio.ui.widgets.labels import Badge, ElidedLabel, Label
-from studio.ui.widgets.layout import STRETCH, column, row
+from studio.ui.widgets.layout import STRETCH, column, holding, row
 from studio.ui.widgets.notices import EmptyState
 
 if TYPE_CHECKING:
@@ -81,8 +81,7 @@ class ActivityPane(QWidget):
         self._record = Switch("Record calls")
         self._record.clicked.connect(self._switch)
         clear = Button("Clear", lambda: spawn(self, self._clear_history()), kind="quiet", icon="trash")
-        self._controls = QWidget()
-        self._controls.setLayout(row(Label("Record calls", Tone.MUTED), self._record, clear, gap=6))
+        self._controls = holding(row(Label("Record calls", Tone.MUTED), self._record, clear, gap=6))
         self._strip = Strip(self.toggle)
         line = row(self._opener, self._status, self._last, STRETCH, self._controls, margins=(GAP, 2, GAP, TIGHT - 2))
         self._strip.setLayout(line)
@@ -116,7 +115,6 @@ class ActivityPane(QWidget):
         if running := self._studio.session.running:
             first, more = running[0], f"   ·   and {len(running) - 1} more" if running[1:] else ""
             self._say(f"{first.client}   ·   {first.tool}   ·   {time.time() - first.started:.0f} s{more}", "Running")
-            self._status.set_tone(Tone.ACCENT)
         elif not recording:
             self._say("Calls are not being recorded.")
         elif self.is_open or not calls:
@@ -124,12 +122,12 @@ class ActivityPane(QWidget):
         else:
             last = calls[0]
             parts = clock_text(last), last.client, last.tool, time_text(last.seconds), f"{tokens_text(last)} tokens"
-            self._say("   ·   ".join(parts), status_text(last))
-            self._status.set_tone(Tone.DANGER if last.failed else Tone.SUCCESS)
+            self._say("   ·   ".join(parts), *self.model.status(last))
 
-    def _say(self, text: str, status: str = "") -> None:
+    def _say(self, text: str, status: str = "", tone: Tone = Tone.ACCENT) -> None:
         self._last.setText(text)
         self._status.setText(status)
+        self._status.set_tone(tone)
         self._status.setVisible(bool(status))
 
     def _switch(self, recording: bool) -> None:

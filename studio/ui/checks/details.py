@@ -1,7 +1,7 @@
 """One check: how it went, what it sends, and what it expects."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea
 
 from studio.local.check_files import Check
 from studio.local.check_runs import Job, Verdict
@@ -12,7 +12,7 @@ from studio.ui import theme
 from studio.ui.checks.table import LOOKS
 from studio.ui.theme import GAP, MARGIN, TIGHT, Tone
 from studio.ui.widgets.labels import Badge, ElidedLabel, Label
-from studio.ui.widgets.layout import STRETCH, Item, column, row
+from studio.ui.widgets.layout import STRETCH, Item, column, holding, row
 
 _LONGEST = 300
 
@@ -31,8 +31,7 @@ class CheckDetails(QFrame):
         for label in (self._verdict, self._arguments, self._shape):
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             label.setMinimumWidth(1)
-        content = QWidget()
-        content.setLayout(column(self._verdict, *sections, STRETCH, gap=14))
+        content = holding(column(self._verdict, *sections, STRETCH, gap=14))
         scroll = QScrollArea(widgetResizable=True)
         scroll.setAccessibleName("The chosen check")
         scroll.setWidget(content)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QCheckBox, QProgressBar, QStackedWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QProgressBar, QStackedWidget
 
 from studio.local.check_runs import Job, Status, Verdict, reason_to_skip, run_checks
 from studio.local.checks import delete_check, save_check, suites
@@ -20,7 +20,7 @@ from studio.ui.theme import GAP, MARGIN, Tone
 from studio.ui.widgets.buttons import Button, IconButton, Run
 from studio.ui.widgets.dialog import Dialog, answer
 from studio.ui.widgets.labels import ElidedLabel, announce
-from studio.ui.widgets.layout import STRETCH, column, row
+from studio.ui.widgets.layout import STRETCH, column, holding, row
 from studio.ui.widgets.notices import Banner, EmptyState
 
 if TYPE_CHECKING:
@@ -55,8 +55,7 @@ class ChecksDialog(Dialog):
         self._details.setFixedWidth(360)
         self._progress = QProgressBar(textVisible=False)
         self._progress.setAccessibleName("Checks done")
-        filled = QWidget()
-        filled.setLayout(row(column(self.table, self._progress, gap=0), self._details, gap=MARGIN))
+        filled = holding(row(column(self.table, self._progress, gap=0), self._details, gap=MARGIN))
         self._pages = QStackedWidget()
         how = "Press Send and then Save as check, or choose an agent's call in Activity and save that."
         self._pages.addWidget(EmptyState("checks", "No checks yet", how))
@@ -203,7 +202,6 @@ class ChecksDialog(Dialog):
                 "The tool is not read-only. Its check sends a real request, which may create, change or delete things."
             )
             question = Dialog(self, f"Run “{job.entry.title}”?", text, action="Send it", kind="danger")
-            question.action.setDefault(False)
             if not await answer(question):
                 return
         self._start([job])

@@ -60,4 +60,4 @@ class FlagWatch(QObject):
                 marks |= {entry.key: Mark("flag-fill", Colour.WARNING, text)} if flags else {}
         if marks != self._marks:
             self._marks = marks
-            self._studio.tools.model.marks.set("drift", marks)
+            self._studio.tools.marks.set("drift", marks)

@@ -62,7 +62,7 @@ async def make_secret(document: Document, example: Example) -> None:
         document.edit("Make secret", curl=edits.make_shell_variable(document.command, {example.span: name}))
         await document.ask_secret(name)
     else:
-        await document.make_secret(example.span, name, spelled(example.value))
+        await document.keys.make_secret(example.span, name, spelled(example.value))
 
 
 async def turn_into_secret(document: Document, variable: Variable) -> None:

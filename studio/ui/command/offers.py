@@ -93,7 +93,7 @@ class Adviser:
 
     def _key(self, span: Span) -> Remark:
         text = "This looks like a key. It moves to your keyring when you send or save."
-        return Remark(text, span, (Offer("Move it now", self._document.move_keys),), Tone.ACCENT)
+        return Remark(text, span, (Offer("Move it now", self._document.keys.move),), Tone.ACCENT)
 
     def _unset(self, variable: Variable) -> Remark:
         document, name = self._document, variable.name

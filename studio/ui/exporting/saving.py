@@ -40,7 +40,6 @@ async def save(page: QWidget, news: Banner, export: Callable[[Order], Report], o
         except Occupied as error:
             news.hide()
             question = Dialog(page, "Replace it?", str(error), action="Replace", kind="danger")
-            question.action.setDefault(False)
             if not await answer(question):
                 return []
             report = await asyncio.to_thread(export, replace(order, replace=True))

@@ -1,7 +1,6 @@
 """The output fields and failure paths, edited in place."""
 
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
@@ -15,8 +14,9 @@ from studio.ui.fields.faults import output_faults, place_of, same_output
 from studio.ui.fields.rows import FailureRow, FieldRow, Heads
 from studio.ui.open_tool.document import Change, Document
 from studio.ui.reply.source import Source
+from studio.ui.tab_order import order_tabs
 from studio.ui.theme import GAP, TIGHT
-from studio.ui.widgets.layout import STRETCH, column
+from studio.ui.widgets.layout import STRETCH, column, holding
 
 
 class FieldList(QScrollArea):
@@ -28,9 +28,8 @@ class FieldList(QScrollArea):
         self.failures: list[FailureRow] = []
         self._dragged: Address | None = None
         self._heads, self._row_box, self._failure_box = Heads(), column(gap=0), column(gap=0)
-        content = QWidget()
         parts = self._heads, self._row_box, empty, self._failure_box
-        content.setLayout(column(*parts, STRETCH, gap=0, margins=(TIGHT, TIGHT, GAP, TIGHT)))
+        content = holding(column(*parts, STRETCH, gap=0, margins=(TIGHT, TIGHT, GAP, TIGHT)))
         self.setWidget(content)
         self.setAccessibleName("Output fields")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -113,8 +112,7 @@ class FieldList(QScrollArea):
     def order_tabs(self) -> None:
         """Qt puts new widgets at the end of the window's order; these belong where the list is."""
         lines: list[FieldRow | FailureRow] = [*self.rows, *self.failures]
-        for first, second in pairwise([self.tab_after, *(control for line in lines for control in line.controls)]):
-            self.setTabOrder(first, second)
+        order_tabs(self.tab_after, *(control for line in lines for control in line.controls))
 
     def _new_row(self) -> FieldRow:
         row = FieldRow()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
@@ -18,10 +17,11 @@ from studio.ui.fields.json_view import JsonView
 from studio.ui.fields.preview import Preview
 from studio.ui.open_tool.document import Change, Document
 from studio.ui.reply.source import Source
+from studio.ui.tab_order import order_tabs
 from studio.ui.theme import GAP, MARGIN, TIGHT, Tone
 from studio.ui.widgets.buttons import Button, IconButton, add_action
 from studio.ui.widgets.labels import Label
-from studio.ui.widgets.layout import column
+from studio.ui.widgets.layout import column, holding
 from studio.ui.widgets.notices import Banner
 from studio.ui.widgets.splitter import Splitter
 from studio.ui.widgets.tabs import Tabs
@@ -61,11 +61,9 @@ class FieldsPane(QWidget):
         more.setMenu(menu)
         for button in (suggest, copy, more):
             self.tabs.corner.addWidget(button)
-        upper = QWidget()
-        upper.setLayout(column(self.tabs, column(self.notice, margins=(GAP, 0, GAP, TIGHT)), gap=0, grow=self.tabs))
+        upper = holding(column(self.tabs, column(self.notice, margins=(GAP, 0, GAP, TIGHT)), gap=0, grow=self.tabs))
         self.setLayout(column(Splitter("preview", Qt.Orientation.Vertical, {upper: 600, self.preview: 400})))
-        for first, second in pairwise((self.tabs.bar, suggest, copy, more)):
-            self.setTabOrder(first, second)
+        order_tabs(self.tabs.bar, suggest, copy, more)
         self.list.tab_after = more
         self.list.order_tabs()
         document.changed.connect(self._follow)

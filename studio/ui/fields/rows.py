@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import QPoint, QSize, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent, QResizeEvent
-from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QResizeEvent
+from PySide6.QtWidgets import QMenu, QWidget
 
 from studio.output.fields import OutputField
 from studio.output.values import compact
@@ -15,6 +15,7 @@ from studio.ui.widgets.buttons import IconButton
 from studio.ui.widgets.labels import Label, plain_tip, plain_title
 from studio.ui.widgets.layout import column, restyle, row
 from studio.ui.widgets.notices import Glyph
+from studio.ui.widgets.quiet_field import QuietField
 
 BUTTON = 22
 GRIP = 16
@@ -24,16 +25,11 @@ _SMALL_ICON = QSize(12, 12)
 _ARROWS: dict[int, int] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 
 
-class Cell(QLineEdit):
-    """Looks like text until it is pointed at, and shows its start while it is not being edited."""
-
-    entered = Signal()
-
-    def __init__(self, placeholder: str, *, code: bool = True) -> None:
-        super().__init__(placeholderText=placeholder)
-        self.setProperty("kind", "quiet")
+class Cell(QuietField):
+    def __init__(self, placeholder: str, *, is_name: bool = False) -> None:
+        super().__init__(placeholder, is_name=is_name)
         self.setMinimumWidth(40)
-        if code:
+        if not is_name:
             self.setFont(theme.code_font())
 
     def show_text(self, text: str, name: str, fault: str = "") -> None:
@@ -45,16 +41,6 @@ class Cell(QLineEdit):
         self.setAccessibleDescription(fault)
         if fault or self.property("invalid"):
             restyle(self, invalid=bool(fault))
-
-    def focusInEvent(self, event: QFocusEvent) -> None:
-        super().focusInEvent(event)
-        if event.reason() not in (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason):
-            self.entered.emit()
-
-    def focusOutEvent(self, event: QFocusEvent) -> None:
-        super().focusOutEvent(event)
-        if event.reason() not in (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason):
-            self.setCursorPosition(0)
 
 
 class Grip(IconButton):
@@ -120,7 +106,7 @@ class FieldRow(QWidget):
         self._indent = 0
         self.grip = Grip()
         self.star = IconButton("star", "Primary: the model gets it first, as plain text")
-        self.name = Cell("name", code=False)
+        self.name = Cell("name", is_name=True)
         self.origin = Label("header", Tone.FAINT, font=theme.small_font())
         self.path = Cell("all of it")
         self.transform = IconButton("caret-down", "Transform")

@@ -13,7 +13,7 @@ from studio.ui.importing.model import Column, OperationModel
 from studio.ui.importing.preview import Preview, SkippedList
 from studio.ui.theme import GAP, MARGIN, Tone
 from studio.ui.widgets.labels import Label
-from studio.ui.widgets.layout import Rule, column, row
+from studio.ui.widgets.layout import Rule, column, holding, row
 from studio.ui.widgets.notices import EmptyState
 from studio.ui.widgets.tabs import Tabs
 
@@ -41,21 +41,18 @@ class ChoosePage(QWidget):
         self.server.setAccessibleName("Server")
         self.server.setPlaceholderText("https://api.example.com")
         self._unset: str | None = None
-        self._server_row = QWidget()
         caption = Label("The file names no server. Its address is", Tone.WARNING)
-        self._server_row.setLayout(row(caption, self.server, gap=12, margins=(MARGIN, 12, MARGIN, 0)))
+        self._server_row = holding(row(caption, self.server, gap=12, margins=(MARGIN, 12, MARGIN, 0)))
         self.token = QCheckBox()
         self.token.setAccessibleName("Send a bearer token")
         self._token_name = ""
-        self._token_row = QWidget()
-        self._token_row.setLayout(row(self.token, margins=(MARGIN, 12, MARGIN, 0)))
+        self._token_row = holding(row(self.token, margins=(MARGIN, 12, MARGIN, 0)))
         self._results = QStackedWidget()
         self._results.addWidget(self.view)
         self._results.addWidget(EmptyState("magnifying-glass", "No operation matches", "Try fewer or other words."))
         head = row(self.search, self.all, gap=MARGIN, grow=self.search)
         listing = column(head, self._results, margins=(MARGIN, 12, MARGIN, 0), gap=GAP, grow=self._results)
-        self._operations = QWidget()
-        self._operations.setLayout(column(listing, Rule(), self.preview, gap=0, grow=listing))
+        self._operations = holding(column(listing, Rule(), self.preview, gap=0, grow=listing))
         self.tabs = Tabs("Operations found", {"Operations": self._operations, "Not imported": self.skipped})
         self.setLayout(column(self.tabs, Rule(), self._server_row, self._token_row, gap=0, grow=self.tabs))
         self.setFocusProxy(self.search)

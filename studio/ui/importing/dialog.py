@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine
+from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
@@ -23,6 +24,7 @@ from studio.ui.session import Session
 from studio.ui.tasks import spawn
 from studio.ui.theme import GAP, MARGIN, Tone
 from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.dialog import pick_file
 from studio.ui.widgets.labels import Badge, ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, column, row
 from studio.ui.widgets.notices import Banner
@@ -72,11 +74,11 @@ class ImportDialog(QDialog):
             signal.connect(self._update)
         self._show(self.start)
 
-    def read(self, location: str, allowed: frozenset[str] = frozenset()) -> None:
-        """`allowed` holds the places that the user has let `$ref` read from."""
+    def read(self, location: str, allowed: frozenset[str] = frozenset(), environment: str = "") -> None:
+        """`allowed` holds the places that the user has let `$ref` read from; `environment` is Postman's."""
         if not self._saving:
             self.file.address.setText(location)
-            self._begin(self._read(location, allowed))
+            self._begin(self._read(location, allowed, environment))
 
     def reject(self) -> None:
         """Cancel stops the work in hand; with none, it closes the dialog."""
@@ -111,11 +113,11 @@ class ImportDialog(QDialog):
         self._show(self.busy)
         self._task = spawn(self, work)
 
-    async def _read(self, location: str, allowed: frozenset[str]) -> None:
+    async def _read(self, location: str, allowed: frozenset[str], environment: str) -> None:
         try:
             catalogue = await self.busy.run(
                 last_name(location),
-                lambda progress: read_catalogue(location, self._bench, allowed.__contains__, progress),
+                lambda progress: read_catalogue(location, self._bench, allowed.__contains__, progress, environment),
             )
         except (Unreadable, LocalError) as error:
             self._show(self.start, str(error))
@@ -126,6 +128,12 @@ class ImportDialog(QDialog):
         if places := catalogue.refused:
             text = f"Some operations have a $ref that leads to {' and '.join(places)}, which was not read."
             self.banner.say(text, Tone.WARNING, [("Read from there", lambda: self.read(location, allowed | {*places}))])
+        elif environment:
+            self.banner.say(f"With the variables of {last_name(environment)}.", Tone.SUCCESS)
+        elif catalogue.kind.startswith("Postman"):
+            pick = partial(pick_file, self, "Postman environment", partial(self.read, location, allowed))
+            text = "If its address or keys are in a Postman environment, export that too."
+            self.banner.say(text, Tone.MUTED, [("Add an environment…", pick)])
 
     async def _save(self, source: QWidget, work: Callable[[Progress], None]) -> None:
         self._saving = True

@@ -1,14 +1,15 @@
 """Where an import comes from: a file, a URL, or the LMSystems editor's three texts."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFileDialog, QFrame, QLineEdit, QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from studio.ui import theme
 from studio.ui.theme import MARGIN, TIGHT, Tone
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.code import CodeEdit, JsonEditor
+from studio.ui.widgets.dialog import pick_file
 from studio.ui.widgets.labels import Label
-from studio.ui.widgets.layout import column, row
+from studio.ui.widgets.layout import STRETCH, column, row
 from studio.ui.widgets.notices import EmptyState
 
 FILTERS = "API files (*.json *.yaml *.yml *.har *.md *.txt *.sh);;All files (*)"
@@ -25,7 +26,9 @@ class FilePage(QWidget):
         super().__init__()
         kinds = "OpenAPI 3, Swagger 2, a Postman collection, a HAR file, or a text or Markdown page of curl commands."
         zone = DropZone()
-        browse = Button("Choose a file…", self._browse, icon="folder-open")
+        browse = Button(
+            "Choose a file…", lambda: pick_file(self, "Import", self.chosen.emit, FILTERS), icon="folder-open"
+        )
         zone.setLayout(column(EmptyState("download-simple", "Drop a file here", kinds, browse)))
         self.address = QLineEdit()
         self.address.setAccessibleName("URL or path")
@@ -41,13 +44,6 @@ class FilePage(QWidget):
         """Windows puts quotes around a copied path."""
         return self.address.text().strip().strip('"')
 
-    def _browse(self) -> None:
-        picker = QFileDialog(self, "Import", filter=FILTERS)
-        picker.setFileMode(QFileDialog.FileMode.ExistingFile)
-        picker.fileSelected.connect(self.chosen)
-        picker.finished.connect(picker.deleteLater)
-        picker.open()
-
 
 class TextsPage(QWidget):
     def __init__(self) -> None:
@@ -61,7 +57,7 @@ class TextsPage(QWidget):
         self.outputs.editor.setPlaceholderText('{"output_fields": […]}')
         self.setFocusProxy(self.command)
         command, inputs, outputs = (
-            column(row(Label(title, font=theme.strong_font()), Label(hint, Tone.FAINT), None), editor, gap=TIGHT + 2)
+            column(row(Label(title, font=theme.strong_font()), Label(hint, Tone.FAINT), STRETCH), editor, gap=TIGHT + 2)
             for title, hint, editor in (
                 ("Curl command", "", self.command),
                 ("Input schema", "optional", self.inputs),

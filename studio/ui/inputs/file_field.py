@@ -4,12 +4,12 @@ import base64
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFileDialog
 
 from studio.calls.arguments import LARGEST
 from studio.output.values import Schema
 from studio.ui.inputs.fields import TextField
 from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.dialog import pick_file
 
 
 class FileField(TextField):
@@ -41,8 +41,4 @@ class FileField(TextField):
             self.describe(f"{path.name}, {len(data):,} bytes")
 
     def _choose(self) -> None:
-        dialog = QFileDialog(self, f"Choose a file for {self.name}")
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.fileSelected.connect(lambda path: self.load(Path(path)))
-        dialog.open()
+        pick_file(self, f"Choose a file for {self.name}", lambda path: self.load(Path(path)))

@@ -12,8 +12,8 @@ from studio.ui.inputs.fields import LINE_HEIGHT, Field
 from studio.ui.inputs.kinds import UNSET
 from studio.ui.theme import GAP, MARGIN, TIGHT, Tone
 from studio.ui.widgets.buttons import Button, IconButton, Run
-from studio.ui.widgets.labels import ElidedLabel, Label, plain_tip
-from studio.ui.widgets.layout import column, holding, row
+from studio.ui.widgets.labels import ElidedLabel, Label, keys_text, plain_tip
+from studio.ui.widgets.layout import STRETCH, column, holding, row
 from studio.ui.widgets.notices import EmptyState
 from studio.ui.widgets.page import mend_tab_order
 
@@ -43,9 +43,7 @@ class FieldRow(QWidget):
         label.setToolTip(plain_tip(f"{label.text()}\n{about}".strip()))
         self._unset = IconButton("x", f"Unset {field.name}", lambda: self._enter(UNSET))
         self._more = IconButton("dots-three", f"More for {field.name}", self._offer_empty)
-        self._unset.setToolTip(
-            f"Unset  {QKeySequence(_NO_VALUE_KEYS).toString(QKeySequence.SequenceFormat.NativeText)}"
-        )
+        self._unset.setToolTip(f"Unset  {keys_text(_NO_VALUE_KEYS)}")
         for button in (self._unset, self._more):
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Tab goes from field to field.
         buttons = holding(row(self._unset, self._more, gap=0))
@@ -55,7 +53,7 @@ class FieldRow(QWidget):
         self._remarks = row(self.note, grow=self.note, margins=(2, 0, 0, 0))
         if above:
             body = column(self._remarks, field, gap=TIGHT, margins=(MARGIN, 0, 0, 0))
-            self.setLayout(column(row(label, None, buttons), body, gap=0))
+            self.setLayout(column(row(label, STRETCH, buttons), body, gap=0))
         else:
             body = column(field, self._remarks, gap=TIGHT - 1)
             line = row(label, body, buttons, gap=TIGHT, grow=body)

@@ -16,7 +16,7 @@ from studio.ui.theme import GAP, MARGIN, TIGHT, Tone, small_font
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.code import JsonEditor
 from studio.ui.widgets.labels import ElidedLabel
-from studio.ui.widgets.layout import STRETCH, Rule, column, row
+from studio.ui.widgets.layout import STRETCH, Rule, column, holding, row
 from studio.ui.widgets.notices import Banner
 from studio.ui.widgets.page import Page, Stack
 
@@ -31,9 +31,8 @@ class SchemaPane(QWidget):
         self._unread = False
         self._page, self._fault = Page(), Banner()
         self._json = JsonEditor("Input schema as JSON")
-        cards, text = QWidget(), QWidget()
-        cards.setLayout(column(self._page, row(self._fault, margins=(MARGIN, 0, MARGIN, TIGHT)), gap=0))
-        text.setLayout(column(self._json, margins=(MARGIN, TIGHT, MARGIN, GAP)))
+        cards = holding(column(self._page, row(self._fault, margins=(MARGIN, 0, MARGIN, TIGHT)), gap=0))
+        text = holding(column(self._json, margins=(MARGIN, TIGHT, MARGIN, GAP)))
         self._views = QStackedWidget()
         self._switch = QButtonGroup(self)
         caption = ElidedLabel("What the agent is asked for", Tone.MUTED, font=small_font())

@@ -12,7 +12,6 @@ from studio.calls.reply import Reply
 from studio.calls.result import Result
 from studio.curl.command import Command, Role
 from studio.curl.naming import tool_name
-from studio.curl.source import Span
 from studio.local.entry import Entry
 from studio.local.uses import uses_of
 from studio.output.values import Schema
@@ -139,7 +138,7 @@ class Document(QObject):
         if pasted:
             self.take_name()
             if self.command.credentials:
-                spawn(self, self.move_keys())
+                spawn(self, self.keys.move())
 
     def take_name(self) -> None:
         """Name an untitled tool from its URL."""
@@ -187,12 +186,6 @@ class Document(QObject):
     def set_value(self, name: str, value: str) -> None:
         self.session.workspace.set_value(name, value)
         self.refresh()
-
-    async def move_keys(self) -> None:
-        await self.keys.move()
-
-    async def make_secret(self, span: Span, name: str, value: str) -> None:
-        await self.keys.make_secret(span, name, value)
 
     async def ask_secret(self, name: str) -> bool:
         return await ask_secret(self, name)

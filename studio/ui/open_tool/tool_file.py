@@ -143,7 +143,7 @@ class ToolFile(QObject):
     async def _write_whole(self, overwrite: bool) -> None:
         workspace = self._session.workspace
         async with self._writing:
-            await self._document.move_keys()
+            await self._document.keys.move()
             definition = self._document.definition
             if self.entry is None:
                 saved = await asyncio.to_thread(workspace.create, definition)

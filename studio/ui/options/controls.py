@@ -10,7 +10,7 @@ from studio.ui import theme
 from studio.ui.theme import TIGHT, Tone
 from studio.ui.widgets.buttons import Switch
 from studio.ui.widgets.labels import Label
-from studio.ui.widgets.layout import STRETCH, column, row
+from studio.ui.widgets.layout import STRETCH, column, holding, row
 
 
 class Amount(QDoubleSpinBox):
@@ -53,8 +53,7 @@ class Option(QWidget):
         self.switch.setAccessibleDescription(about)
         self.switch.clicked.connect(lambda: run())
         self.about = caption(about)
-        self._details = QWidget()
-        self._details.setLayout(column(*details, margins=(0, TIGHT + 2, 0, 0)))
+        self._details = holding(column(*details, margins=(0, TIGHT + 2, 0, 0)))
         self._has_details = bool(details)
         words = column(Label(title), self.about, gap=1)
         head = row(words, self.switch, grow=words, gap=theme.MARGIN)

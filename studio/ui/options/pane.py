@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox
 
 from studio.tools.definition import RateLimit, Retry
 from studio.tools.hints import hints_of
@@ -62,9 +62,8 @@ class OptionsPane(Page):
 
         self._names = Stack()
         self._listed: list[str] = []
-        self._literals = QWidget()
         about = "These look like inputs or stand-ins, but are sent as they are written."
-        self._literals.setLayout(column(Rule(), heading("Kept as text"), caption(about), self._names))
+        self._literals = holding(column(Rule(), heading("Kept as text"), caption(about), self._names))
 
         effects = row(heading("What it does"), self._origin, self._reset, grow=self._origin)
         calls = (heading("Calls"), self._ask, self._retry, self._rate, self._cache, limit)

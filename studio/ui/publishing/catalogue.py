@@ -3,7 +3,7 @@
 import asyncio
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QBoxLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from studio.exchange.publishing.client import HostClient
 from studio.exchange.publishing.errors import PublishError
@@ -14,6 +14,7 @@ from studio.local.workbench import Workbench
 from studio.output.amounts import counted
 from studio.ui import theme
 from studio.ui.publishing.offer_page import OfferPage, read_offer
+from studio.ui.tab_order import order_tabs
 from studio.ui.tasks import spawn
 from studio.ui.theme import Colour
 from studio.ui.widgets.browser import Browser
@@ -42,8 +43,7 @@ class CatalogueDialog(Browser):
         self._typing.timeout.connect(self._find)
         self.search.textChanged.connect(lambda: self._typing.start())
         self.list.chosen.connect(self._choose)
-        self.setTabOrder(self.address, self.search)
-        self.setTabOrder(self.search, self.list)
+        order_tabs(self.address, self.search, self.list)
         self.resize(940, 600)
         self._find()
         (self.search if self.address.text() else self.address).setFocus()
@@ -53,10 +53,7 @@ class CatalogueDialog(Browser):
         field.setAccessibleName(name)
         field.addAction(theme.icon(icon), QLineEdit.ActionPosition.LeadingPosition)
         field.returnPressed.connect(self._find)
-        side = self.list.parentWidget()
-        layout = side.layout() if side else None
-        assert isinstance(layout, QBoxLayout)
-        layout.insertWidget(layout.indexOf(self.list), field)
+        self.side.insertWidget(self.side.indexOf(self.list), field)
         return field
 
     def _find(self, page: int = 1) -> None:

@@ -149,7 +149,6 @@ class PublishDialog(QDialog):
         others = ", also for everyone who found it in the catalogue" if tool.public else ""
         text = f"Its URL stops working{others}. The host deletes its versions and secrets. Nothing here is deleted."
         question = Dialog(self, f"Unpublish “{tool.title}”?", text, action="Unpublish", kind="danger")
-        question.action.setDefault(False)
         work = partial(self._hosted.unpublish, tool)
         if await answer(question) and (hosted := await self._ask(self._review.news, work, "Not unpublished.")):
             self._take(hosted)

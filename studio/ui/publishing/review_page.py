@@ -14,7 +14,7 @@ from studio.ui.publishing.changes import Changes
 from studio.ui.publishing.hosted import Hosted
 from studio.ui.tasks import spawn
 from studio.ui.theme import GAP, MARGIN, Colour, Tone
-from studio.ui.widgets.browser import PAGE_MARGIN
+from studio.ui.widgets.browser import PAGE_MARGIN, side_panel
 from studio.ui.widgets.buttons import Button, Run
 from studio.ui.widgets.checklist import Checklist
 from studio.ui.widgets.item_list import Item
@@ -83,13 +83,7 @@ class ReviewPage(QWidget):
         self._address = ElidedLabel(tone=Tone.MUTED, font=theme.small_font())
         who = column(self._name, self._address, gap=0)
         account = row(who, Button("Sign out", self.sign_out_wanted.emit, kind="link"), margins=(GAP, 2, 0, 0), grow=who)
-        heading = Label("Publish", font=theme.title_font())
-        heading.setContentsMargins(GAP, 0, 0, 0)
-        side = QFrame()
-        side.setObjectName("browserSide")
-        side.setFixedWidth(300)
-        side.setLayout(column(heading, self.tools, Rule(), account, margins=(10, PAGE_MARGIN, 10, 10), grow=self.tools))
-        return side
+        return side_panel("Publish", 300, column(self.tools, Rule(), account, grow=self.tools))
 
     def _note_audience(self) -> None:
         self._audience_chosen = True
@@ -159,4 +153,4 @@ def _item(standing: Standing) -> Item:
 
 def _named(standings: Sequence[Standing]) -> str:
     more = f" and {len(standings) - 1:,} more" if len(standings) > 1 else ""
-    return f"“{_item(standings[0]).title[:60]}”{more}"
+    return f"“{standings[0].entry.title[:60]}”{more}"

@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractItemModel, QModelIndex, QObject, Qt
 
 from studio.output.amounts import about_tokens, counted
+from studio.output.cutting import cut_text
 from studio.output.paths import write_path
 from studio.output.values import compact, described
 from studio.ui.reply.marks import Marks
@@ -76,9 +77,9 @@ class ReplyModel(QAbstractItemModel):
             case Qt.ItemDataRole.AccessibleDescriptionRole:
                 return about_tokens(node.tokens) + (", means failure" if self.means_failure(node) else "")
             case Qt.ItemDataRole.ToolTipRole if not node.is_range:
-                text = f"\n\n{_start(node.value, _TIP)}" if isinstance(node.value, str) and node.value else ""
+                text = f"\n\n{cut_text(node.value, _TIP)}" if isinstance(node.value, str) and node.value else ""
                 facts = f"{described(node.value).capitalize()}, {about_tokens(node.tokens)} (an estimate)"
-                return plain_tip(f"{_start(write_path(node.location), _TIP)}\n{facts}{text}")
+                return plain_tip(f"{cut_text(write_path(node.location), _TIP)}\n{facts}{text}")
         return None
 
 
@@ -99,14 +100,10 @@ def summary(node: Node) -> str:
     if isinstance(value, dict):
         shown = [member for member in islice(value.values(), 12) if member and isinstance(member, str)]
         if shown and isinstance(node.location[-1], int):
-            return " · ".join(_one_line(_start(each, 40)) for each in shown[:3])
+            return " · ".join(_one_line(cut_text(each, 40)) for each in shown[:3])
         return counted(len(value), "member")
-    return f'"{_one_line(value)}"' if isinstance(value, str) else _start(compact(value), _LINE)
+    return f'"{_one_line(value)}"' if isinstance(value, str) else cut_text(compact(value), _LINE)
 
 
 def _one_line(text: str) -> str:
-    return " ↵ ".join(_start(text, _LINE).splitlines()).replace("\t", " ")
-
-
-def _start(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[:length]}…"
+    return " ↵ ".join(cut_text(text, _LINE).splitlines()).replace("\t", " ")

@@ -11,7 +11,7 @@ from studio.ui.theme import GAP, MARGIN, TIGHT, Tone
 from studio.ui.widgets.buttons import Button, IconButton
 from studio.ui.widgets.code import CodeEdit
 from studio.ui.widgets.labels import Label
-from studio.ui.widgets.layout import STRETCH, column, restyle, row
+from studio.ui.widgets.layout import STRETCH, column, holding, restyle, row
 
 PAGE = 20_000
 _SEARCHED_AT_ONCE = 500_000
@@ -30,8 +30,7 @@ class PagedText(QWidget):
         self._back = IconButton("caret-left", "Previous page", lambda: self._turn(self._page - 1))
         self._forward = IconButton("caret-right", "Next page", lambda: self._turn(self._page + 1))
         copy = Button("Copy all", lambda: QApplication.clipboard().setText(self.text), kind="link")
-        self._pager = QWidget()
-        self._pager.setLayout(
+        self._pager = holding(
             row(self._back, self._place, self._forward, STRETCH, copy, gap=TIGHT, margins=(0, 0, GAP, TIGHT))
         )
         self._pager.hide()

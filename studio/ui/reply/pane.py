@@ -1,6 +1,5 @@
 """The reply pane: what the API answered, as something to click on."""
 
-from itertools import pairwise
 from typing import cast
 
 from PySide6.QtGui import QKeySequence
@@ -19,10 +18,11 @@ from studio.ui.reply.search_bar import SearchBar
 from studio.ui.reply.source import Source
 from studio.ui.reply.status import StatusLine, explain_error, explain_status
 from studio.ui.reply.tree import ReplyTree
+from studio.ui.tab_order import order_tabs
 from studio.ui.tasks import spawn
 from studio.ui.theme import GAP, MARGIN, Tone
 from studio.ui.widgets.buttons import Button, IconButton, Run, add_action
-from studio.ui.widgets.layout import column, row
+from studio.ui.widgets.layout import column, holding, row
 from studio.ui.widgets.notices import Banner, EmptyState
 from studio.ui.widgets.tabs import Tabs
 
@@ -81,16 +81,13 @@ class ReplyPane(QWidget):
         below_tabs.insertLayout(below_tabs.indexOf(self.tabs.pages), column(self.filter, self.search, gap=0))
         sample = IconButton("clipboard-text", "Paste a sample in place of this reply", self._paste_sample)
         head = column(row(self.status, sample, grow=self.status), self.advice, margins=(MARGIN, GAP, GAP, 0))
-        self._filled = QWidget()
-        self._filled.setLayout(column(head, self.tabs, gap=0, grow=self.tabs))
+        self._filled = holding(column(head, self.tabs, gap=0, grow=self.tabs))
         self._stack = QStackedWidget()
         self._stack.addWidget(self.empty)
         self._stack.addWidget(self._filled)
         self.setLayout(column(self._stack))
         strips = (part for strip in (self.filter, self.search) for part in (strip.box, *strip.findChildren(IconButton)))
-        order = sample, self.tabs.bar, *corner, *strips, self.tree, self.body.text.editor
-        for first, second in pairwise(order):
-            self.setTabOrder(first, second)
+        order_tabs(sample, self.tabs.bar, *corner, *strips, self.tree, self.body.text.editor)
 
     def _show_reply(self) -> None:
         source = self._source

@@ -89,7 +89,7 @@ class BodyTree(ReplyTree):
     def _add_failure(self, menu: QMenu, node: Node, offered: list[Choice]) -> None:
         paths = self._document.definition.error_when or []
         if self._source.is_filtered:
-            menu.addAction("Means failure (mark it without the jq filter)").setEnabled(False)
+            menu.addAction("Means failure\tJudged before jq: remove the filter to mark it").setEnabled(False)
         elif self.rows.means_failure(node):
             kept = [
                 text for text in paths if not any(picks(p, self.value, node.location) for p in readable_paths([text]))

@@ -124,7 +124,6 @@ class SecretsDialog(Browser):
         others = " and ".join(f"“{root.name}”" for root in info.elsewhere)
         text = f"It is forgotten for good, and the tools that use it stop working{f', in {others} too' * bool(others)}."
         dialog = Dialog(self, f"Delete ${info.name}?", text, action="Delete", kind="danger")
-        dialog.action.setDefault(False)
         if await answer(dialog):
             await asyncio.to_thread(self._session.machine.secrets.delete, info.name)
             self.notice.say(f"{info.name} was deleted.", Tone.MUTED)

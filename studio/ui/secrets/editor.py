@@ -96,12 +96,7 @@ class SecretEditor(Dialog):
         for field in self._client_rows:
             self._form.setRowVisible(field, oauth)
         self._fault.hide()
-        self._fit()
-
-    def _fit(self) -> None:
-        if layout := self.layout():
-            layout.activate()
-        self.resize(self.width(), self.heightForWidth(self.width()))
+        self.fit()
 
     def _start(self, replace: bool) -> None:
         if self._saving is None or self._saving.done():
@@ -118,7 +113,7 @@ class SecretEditor(Dialog):
             self._fault.say(str(error), Tone.DANGER)
         else:
             super().accept()
-        self._fit()
+        self.fit()
 
     def _store(self, name: str, secret: Secret, replace: bool) -> str | None:
         secrets = self._session.bench.secrets

@@ -17,7 +17,7 @@ from studio.ui.theme import GAP, TIGHT, Colour, Tone
 from studio.ui.widgets.browser import PAGE_MARGIN
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.labels import Badge, ElidedLabel, Label, plain_tip
-from studio.ui.widgets.layout import STRETCH, Item, Rule, column, row
+from studio.ui.widgets.layout import STRETCH, Item, Rule, column, holding, row
 from studio.ui.widgets.notices import Glyph
 
 if TYPE_CHECKING:
@@ -71,9 +71,7 @@ def file_page(dialog: "SecretsDialog", view: FileView) -> QWidget:
 
 
 def _page(parts: Sequence[Item]) -> QWidget:
-    page = QWidget()
-    page.setLayout(column(*parts, STRETCH, gap=14, margins=PAGE_MARGIN))
-    return page
+    return holding(column(*parts, STRETCH, gap=14, margins=PAGE_MARGIN))
 
 
 def _heading(title: str, state: str, tone: Tone, about: str) -> QBoxLayout:

@@ -55,7 +55,7 @@ class ServerSettings(Dialog):
             self._warning.say(text, Tone.WARNING)
         else:
             self._warning.hide()
-        self.resize(self.width(), self.heightForWidth(self.width()))
+        self.fit()
 
 
 async def edit_server_settings(studio: "Studio") -> None:

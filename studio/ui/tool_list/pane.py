@@ -9,7 +9,7 @@ from studio.ui.session import Session
 from studio.ui.theme import GAP, MARGIN, Colour, Tone
 from studio.ui.tool_list.delegate import ToolDelegate
 from studio.ui.tool_list.model import Row, ToolModel
-from studio.ui.widgets.labels import Label
+from studio.ui.widgets.labels import Label, keys_text
 from studio.ui.widgets.layout import column, row
 
 _Select = QItemSelectionModel.SelectionFlag
@@ -46,7 +46,7 @@ class ToolList(QFrame):
         self.model.modelReset.connect(self._follow)
         self._nothing = Label("No tool matches.", Tone.MUTED)
         self._nothing.setContentsMargins(MARGIN, 0, MARGIN, 0)
-        paste = QKeySequence(QKeySequence.StandardKey.Paste).toString(QKeySequence.SequenceFormat.NativeText)
+        paste = keys_text(QKeySequence.StandardKey.Paste)
         tip = Label(f"Copy a curl command and press {paste} to make it a tool.", Tone.FAINT, wrap=True)
         tip.setFont(theme.small_font())
         search, foot = row(self.search, margins=(GAP, GAP + 2, GAP, 0)), row(tip, margins=(MARGIN, 0, MARGIN, 12))

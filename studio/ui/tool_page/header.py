@@ -4,7 +4,7 @@ from math import ceil
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFontMetricsF
-from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from studio.ui import theme
 from studio.ui.open_tool.document import Change, Document
@@ -14,6 +14,7 @@ from studio.ui.widgets.buttons import IconButton
 from studio.ui.widgets.code import CodeEdit
 from studio.ui.widgets.labels import ElidedLabel, plain_tip
 from studio.ui.widgets.layout import column, restyle, row
+from studio.ui.widgets.quiet_field import QuietField
 
 _INSET = 9
 """From a quiet field's edge to its text, which lines up with the panes below."""
@@ -29,7 +30,7 @@ class _Description(CodeEdit):
         self.setFont(theme.text_font())
         self.setObjectName("description")
         self.document().setDocumentMargin(0)
-        self.setPlaceholderText("Say what this tool does, so that the model knows when to use it")
+        self.setPlaceholderText("Tell the model what this tool is for")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         restyle(self, kind="quiet")
         self.document().documentLayout().documentSizeChanged.connect(self._fit, Qt.ConnectionType.QueuedConnection)
@@ -43,30 +44,35 @@ class _Description(CodeEdit):
         self.setFixedHeight(min(lines, _MOST_LINES) * ceil(QFontMetricsF(self.font()).lineSpacing()) + 2 * _PADDING + 1)
 
 
-class _Identity(ElidedLabel):
+class _Title(QuietField):
+    """As wide as its text, so that the MCP name beside it is cut first."""
+
+    def __init__(self) -> None:
+        super().__init__(UNTITLED, is_name=True)
+        self.setAccessibleName("Tool name")
+        self.setFont(theme.title_font())
+        self.setMinimumWidth(180)
+        self.textChanged.connect(self.updateGeometry)
+
     def sizeHint(self) -> QSize:
-        return super().sizeHint().boundedTo(QSize(260, 100))
+        return QSize(self.fontMetrics().horizontalAdvance(self.text()) + 3 * _INSET, super().sizeHint().height())
 
 
 class ToolHeader(QWidget):
     def __init__(self, document: Document, menu: QMenu) -> None:
         super().__init__()
         self._document = document
-        self.name = QLineEdit(placeholderText=UNTITLED)
-        self.name.setAccessibleName("Tool name")
-        self.name.setFont(theme.title_font())
-        self.name.setMinimumWidth(180)
-        restyle(self.name, kind="quiet")
+        self.name = _Title()
         self.name.textEdited.connect(self._rename)
         self.name.editingFinished.connect(self._show)
-        self.identity = _Identity(tone=Tone.FAINT, font=theme.code_font())
+        self.identity = ElidedLabel(tone=Tone.FAINT, font=theme.code_font())
         self.identity.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.description = _Description()
         self.description.edited.connect(self._describe)
         more = IconButton("dots-three-outline-fill", "More for this tool")
         more.setIconSize(QSize(13, 16))
         more.setMenu(menu)
-        top = row(self.name, self.identity, more, gap=TIGHT, margins=(0, 0, _INSET - TIGHT, 0), grow=self.name)
+        top = row(self.name, self.identity, more, gap=TIGHT, margins=(0, 0, _INSET - TIGHT, 0), grow=self.identity)
         self.setLayout(column(top, self.description, gap=0, margins=(MARGIN - _INSET, GAP, MARGIN - _INSET, TIGHT)))
         document.changed.connect(self._follow)
         self._show()

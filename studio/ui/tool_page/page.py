@@ -1,7 +1,7 @@
 """The panes of one open tool."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
 from studio.calls.errors import ArgumentError
@@ -17,6 +17,7 @@ from studio.ui.theme import GAP, TIGHT
 from studio.ui.tool_page.header import ToolHeader
 from studio.ui.tool_page.notices import ToolNotices
 from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.labels import keys_text
 from studio.ui.widgets.layout import column, holding
 from studio.ui.widgets.splitter import Splitter
 from studio.ui.widgets.tabs import Tabs
@@ -57,7 +58,7 @@ class ToolPage(QFrame):
         """In the order that Tab takes."""
 
         self.send = Button("Send", document.send, kind="primary", icon="paper-plane-right-fill")
-        self.send.setToolTip(QKeySequence(SEND_KEYS).toString(QKeySequence.SequenceFormat.NativeText))
+        self.send.setToolTip(keys_text(SEND_KEYS))
         self.cancel = Button("Cancel", document.cancel, icon="stop-fill")
         self.cancel.setToolTip("Esc")
         self.tabs.corner.setContentsMargins(0, TIGHT - 1, GAP, TIGHT - 1)
@@ -78,10 +79,11 @@ class ToolPage(QFrame):
         return [action for actions in self.pane_menus.values() for action in actions]
 
     def go_to(self, pane: QWidget) -> None:
-        """Show that pane, and give the keyboard to its first control."""
+        """Show that pane, and give the keyboard to its first control: the first under its tabs, if it has any."""
         if self.tabs.pages.indexOf(pane) >= 0:
             self.tabs.show_page(pane)
-        if control := first_stop(pane):
+        tabs = pane.findChild(Tabs)
+        if control := (tabs and first_stop(tabs.pages)) or first_stop(pane):
             control.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def _show_sending(self) -> None:

@@ -10,12 +10,13 @@ from studio.local.entry import Entry
 from studio.ui import theme
 from studio.ui.theme import Colour
 from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.labels import keys_text
 from studio.ui.widgets.notices import EmptyState
 
 
 class Welcome(EmptyState):
     def __init__(self, new: Callable[[], object], templates: QMenu) -> None:
-        paste = QKeySequence(QKeySequence.StandardKey.Paste).toString(QKeySequence.SequenceFormat.NativeText)
+        paste = keys_text(QKeySequence.StandardKey.Paste)
         text = f"Copy one from an API's documentation and press {paste}.\nA minute later, your agent has it as a tool."
         start = Button("Templates")
         start.setMenu(templates)

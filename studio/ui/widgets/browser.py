@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QDialog, QFrame, QScrollArea, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QDialog, QFrame, QLayout, QScrollArea, QTreeWidgetItem, QWidget
 
 from studio.ui import theme
 from studio.ui.theme import GAP, MARGIN, Colour, Tone
@@ -57,6 +57,16 @@ class SideList(ItemList):
         return shown
 
 
+def side_panel(title: str, width: int, content: QLayout) -> QFrame:
+    heading = Label(title, font=theme.title_font())
+    heading.setContentsMargins(GAP, 0, 0, 0)
+    side = QFrame()
+    side.setObjectName("browserSide")
+    side.setFixedWidth(width)
+    side.setLayout(column(heading, content, margins=(10, PAGE_MARGIN, 10, 12), grow=content))
+    return side
+
+
 class Browser(QDialog):
     """Each change takes effect at once, so there is nothing to confirm. `buttons` stand under the list."""
 
@@ -70,17 +80,12 @@ class Browser(QDialog):
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._close = Button("Close", self.reject)
-        heading = Label(title, font=theme.title_font())
-        heading.setContentsMargins(GAP, 0, 0, 0)
-        side = QFrame()
-        side.setObjectName("browserSide")
-        side.setFixedWidth(264)
-        side.setLayout(column(heading, self.list, *buttons, margins=(10, PAGE_MARGIN, 10, 12), grow=self.list))
+        self.side = column(self.list, *buttons, grow=self.list)
         note = Label(footnote, Tone.MUTED, font=theme.small_font(), wrap=True)
         foot = row(note, self._close, gap=MARGIN, margins=(PAGE_MARGIN, 12, PAGE_MARGIN, 12), grow=note)
         notice = row(self.notice, margins=(PAGE_MARGIN, 0, PAGE_MARGIN, 12))
         main = column(self._scroll, notice, Rule(), foot, gap=0, grow=self._scroll)
-        self.setLayout(row(side, main, gap=0, grow=main))
+        self.setLayout(row(side_panel(title, 264, self.side), main, gap=0, grow=main))
         self.setMinimumSize(760, 440)
         self.resize(920, 610)
         self.list.setFocus()

@@ -122,9 +122,9 @@ class JsonEditor(QWidget):
 
     edited = Signal()
 
-    def __init__(self, name: str, *, read_only: bool = False) -> None:
+    def __init__(self, name: str) -> None:
         super().__init__()
-        self.editor = CodeEdit(name, read_only=read_only)
+        self.editor = CodeEdit(name)
         self.editor.edited.connect(self.edited)
         self._highlighter = JsonHighlighter(self.editor.document())
         self.fault = Banner()

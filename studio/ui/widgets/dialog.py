@@ -1,9 +1,10 @@
 """Dialogs that a coroutine awaits. `exec()` would stall every other task."""
 
 import asyncio
+from collections.abc import Callable
 
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QDialog, QLayout, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QWidget
 
 from studio.ui import theme
 from studio.ui.theme import GAP, Tone
@@ -39,15 +40,30 @@ class Dialog(QDialog):
         self.body = column(*content, gap=10)
         self.setLayout(column(self.heading, self.text, self.body, self.buttons, gap=12, margins=22, grow=self.body))
         self.text.setVisible(bool(text))
-        self.action.setDefault(True)
+        self.action.setDefault(kind != "danger")  # A stray Enter destroys nothing.
         self.setMinimumWidth(width)
         self.resize(width, self.heightForWidth(width))
+
+    def fit(self) -> None:
+        """Shrink too, after a part was hidden."""
+        if layout := self.layout():
+            layout.activate()
+        self.resize(self.width(), self.heightForWidth(self.width()))
 
     def event(self, event: QEvent) -> bool:
         """Grows for a banner that appears: Qt leaves wrapped text out of a window's least size."""
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show) and (layout := self.layout()):
             self.resize(self.width(), max(self.height(), layout.minimumHeightForWidth(self.width())))
         return super().event(event)
+
+
+def pick_file(parent: QWidget, title: str, take: Callable[[str], object], kinds: str = "") -> None:
+    """`take` is given the path of a file that exists, unless the user cancels."""
+    picker = QFileDialog(parent, title, filter=kinds)
+    picker.setFileMode(QFileDialog.FileMode.ExistingFile)
+    picker.fileSelected.connect(take)
+    picker.finished.connect(picker.deleteLater)
+    picker.open()
 
 
 async def answer(dialog: QDialog) -> bool:

@@ -3,7 +3,7 @@
 from html import escape
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QFont, QPainter, QPaintEvent
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QFont, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from studio.ui.theme import Tone, text_font
@@ -18,6 +18,11 @@ def plain_tip(text: str) -> str:
 def plain_title(text: str) -> str:
     """That text for a button, tab or menu item, where `&` would mark a shortcut."""
     return text.replace("&", "&&")
+
+
+def keys_text(keys: str | QKeySequence | QKeySequence.StandardKey) -> str:
+    """A shortcut as this system writes it."""
+    return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
 
 
 def announce(widget: QWidget, text: str) -> None:

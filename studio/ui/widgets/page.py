@@ -1,10 +1,9 @@
 """A scrolling page whose content is made anew when what it shows changes."""
 
-from itertools import pairwise
-
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
 
+from studio.ui.tab_order import order_tabs
 from studio.ui.widgets.layout import column, holding
 
 
@@ -67,15 +66,13 @@ def mend_tab_order(changed: QWidget) -> None:
     if page:
         # What takes no focus cannot be chained, so the page takes it for a moment.
         page.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for before, after in pairwise([page, *_controls(page)]):
-            QWidget.setTabOrder(before, after)
+        order_tabs(page, *_controls(page))
         page.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
 
 def chain_tabs(content: QWidget) -> None:
     """Tab goes through the content's controls in the order of its children."""
-    for before, after in pairwise(_controls(content)):
-        QWidget.setTabOrder(before, after)
+    order_tabs(*_controls(content))
 
 
 def _controls(content: QWidget) -> list[QWidget]:

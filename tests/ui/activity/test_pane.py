@@ -105,7 +105,10 @@ def test_clear_and_turn_off(window, pane, agent, folder, dialog, as_client, wait
     agent("berths")
     click(pane, "Activity")
     click(pane, "Clear")
-    click(dialog("Clear the history"), "Clear")
+    question = dialog("Clear the history")
+    press(question, "Return")
+    assert question.isVisible()
+    click(question, "Clear")
     qtbot.waitUntil(lambda: "No calls yet" in shown_text(pane))
     click(pane, "Record calls")
     assert "not being recorded" in shown_text(pane)
@@ -133,7 +136,7 @@ def test_a_call_whose_argument_was_masked_is_not_run_again(window, pane, agent, 
     assert len(api.requests) == 1
 
 
-def test_a_call_shows_while_it_runs(open_window, folder, qtbot):
+def test_a_call_shows_while_it_runs_and_as_cancelled_after(open_window, folder, qtbot):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         write_tool(folder, "Slow", f"curl http://127.0.0.1:{silent.getsockname()[1]}")
         window = open_window(folder)
@@ -141,4 +144,5 @@ def test_a_call_shows_while_it_runs(open_window, folder, qtbot):
         click(window, "Send")
         qtbot.waitUntil(lambda: "Running\nstudio   ·   slow" in shown_text(pane))
         click(window, "Cancel")
-        qtbot.waitUntil(lambda: "Running" not in shown_text(pane))
+        qtbot.waitUntil(lambda: "Cancelled" in shown_text(pane))
+    assert rows(pane, Column.STATUS) == [("Cancelled",)]

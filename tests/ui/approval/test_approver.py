@@ -71,6 +71,12 @@ def test_the_masked_request_waits_for_a_deliberate_yes(book, api, dialog, qtbot)
     assert (api.last.header("X-Api-Key"), api.last.body.decode()) == (KEY, "<b>Berth 4</b>\u202e")
 
 
+def test_a_declined_call_is_no_failure_in_activity(window, book, dialog, qtbot):
+    booking = book("Berth 4")
+    click(dialog("allow this call"), "Decline")
+    qtbot.waitUntil(lambda: booking.done() and "Declined" in shown_text(window))
+
+
 def test_several_are_answered_one_by_one_even_by_a_double_click(book, api, dialog, qtbot):
     bookings = [book("first")]
     asking = dialog("allow this call")

@@ -103,6 +103,19 @@ def test_the_skipped_list_and_the_yes_for_another_file(choosing, importer, qtbot
     assert not matching(found, "Read from there")
 
 
+def test_a_postman_collection_takes_its_environment(window, choosing, importer, dialog, qtbot):
+    found = choosing({"info": {"name": "Harbour"}, "item": [{"name": "Tides", "request": "{{base}}/tides"}]})
+    environment = importer.write({"name": "Live", "values": [{"key": "base", "value": SERVER}]}, "live.json")
+    click(found, "Add an environment…")
+    picker = dialog("Postman environment")
+    retype(picker.focusWidget(), str(environment))
+    picker.accept()
+    qtbot.waitUntil(lambda: "With the variables of live.json" in shown_text(found))
+    click(found, "Import 1 tool")
+    qtbot.waitUntil(lambda: window.studio.document is not None)
+    assert window.studio.document.command.url == f"{SERVER}/tides"
+
+
 def test_a_url_and_its_failure(window, opened, api, qtbot):
     api.script(Answer(404), Answer(json=described("/v1", many(1))))
     found = opened()

@@ -149,7 +149,7 @@ def test_no_undo_brings_back_text_that_was_made_secret(make_document, private_ho
     document.edit("Paste", curl=f"curl {URL} -H 'X-Berth: {KEY}'")
     document.edit("Type", curl=f"{document.definition.curl} -L")
     start = document.definition.curl.index(KEY)
-    wait(document.make_secret(Span(start, start + len(KEY)), "BERTH", KEY))
+    wait(document.keys.make_secret(Span(start, start + len(KEY)), "BERTH", KEY))
     document.undo()
     assert document.tool.secrets == ("BERTH",)
     assert not document.tool.template.transfer.follow
@@ -160,7 +160,7 @@ def test_no_undo_brings_back_text_that_was_made_secret(make_document, private_ho
 def test_text_that_was_made_secret_can_be_put_back(make_document, wait):
     curl = f"curl {URL} -H 'X-Berth: north-quay-12'"
     document = make_document(curl)
-    wait(document.make_secret(Span(curl.index("north"), len(curl) - 1), "BERTH", "north-quay-12"))
+    wait(document.keys.make_secret(Span(curl.index("north"), len(curl) - 1), "BERTH", "north-quay-12"))
     wait(document.keys.put_back(document.keys.moves[0]))
     assert document.definition.curl == curl
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from studio.calls.reply import Reply
 from studio.output.fields import OutputField
-from tests.support.menus import dismiss, offered, take
+from tests.support.menus import dismiss, take
 from tests.support.ui import click_node, press
 
 REPLY = {
@@ -112,7 +112,8 @@ def test_a_node_is_marked_as_meaning_failure_and_unmarked(answered, qtbot):
 def test_failure_is_not_marked_on_a_filtered_tree_since_it_is_judged_before_the_filter(answered):
     _, pane = answered({"inner": {"error": 1}}, " | jq .inner")
     open_menu(pane.tree, "error")
-    assert "Means failure" not in offered()
+    [item] = (action for action in QApplication.activePopupWidget().actions() if "Means failure" in action.text())
+    assert not item.isEnabled() and "before jq" in item.text()
     dismiss()
 
 
