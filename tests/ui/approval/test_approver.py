@@ -119,6 +119,7 @@ def test_a_caller_that_gives_up_withdraws_its_question(url, api, dialog, qtbot, 
             await until(impatient.is_set)
             booking.cancel()
             await until(finished.is_set)
+            await client.list_tools()  # The SDK's client fails if it closes just as the cancelled call is answered.
 
     agent = in_background(give_up())
     dialog("allow this call")
