@@ -139,7 +139,8 @@ def test_a_newcomer_gets_the_starter_workspace(curlsmith, monkeypatch):
 def test_a_call_works_where_no_state_can_be_kept(curlsmith, bench, api, private_home):
     write(bench, "ask", curl=f'curl {api.url} -H "X-Api-Key: $KEY"')
     (private_home / "file").touch()
-    done = curlsmith("call", "ask", env={"XDG_DATA_HOME": str(private_home / "file"), "CURLSMITH_SECRET_KEY": KEY})
+    nowhere = dict.fromkeys(("XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), str(private_home / "file"))
+    done = curlsmith("call", "ask", env=nowhere | {"CURLSMITH_SECRET_KEY": KEY})
     assert (done.status, done.out) == (0, "{}\n")
     assert "not being recorded" in done.err
 
