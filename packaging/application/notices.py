@@ -36,7 +36,7 @@ def _read(path: Path) -> str:
 
 def _python() -> Notice:
     folder = sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib")
-    return f"Python {sys.version.split()[0]}", _read(Path(folder, "LICENSE.txt"))
+    return f"Python {sys.version.split()[0]}", _read(min(Path(folder).glob("LICENSE*.txt")))
 
 
 def _packages(sources: set[Path]) -> Iterator[Notice]:

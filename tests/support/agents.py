@@ -1,6 +1,7 @@
 """Agents that use the window's workspace, and the steps that their tests share."""
 
 import asyncio
+import os
 from pathlib import Path
 
 from mcp import StdioServerParameters
@@ -25,7 +26,9 @@ async def serve(window):
 
 def stdio(folder: Path):
     """The server that a connected client would launch."""
-    return StdioServerParameters(**Launch.of(folder.resolve()).model_dump())
+    launch = Launch.of(folder.resolve())
+    private = {name: value for name, value in os.environ.items() if name.startswith("WIN_PD_OVERRIDE_")}
+    return StdioServerParameters(command=launch.command, args=launch.args, env=launch.env | private)
 
 
 async def call(server, tool, arguments=None, name="agent", mode=HANDSHAKE):
