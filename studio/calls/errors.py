@@ -4,6 +4,10 @@ from collections.abc import Iterable
 
 from studio.calls.permissions import Permission
 
+# The history tells these endings from failures only by their words.
+CANCELLED = "The call was cancelled."
+DECLINED = "The user did not approve this call. Nothing was sent."
+
 
 class CallError(Exception):
     pass

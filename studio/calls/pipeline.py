@@ -10,7 +10,16 @@ from typing import Any, Self
 from studio.calls.arguments import check_arguments
 from studio.calls.binding.bind import bind_masked
 from studio.calls.engine import Engine
-from studio.calls.errors import ApprovalPending, CallError, Cancelled, NotAllowed, NotApproved, SecretMissing
+from studio.calls.errors import (
+    CANCELLED,
+    DECLINED,
+    ApprovalPending,
+    CallError,
+    Cancelled,
+    NotAllowed,
+    NotApproved,
+    SecretMissing,
+)
 from studio.calls.oauth import Tokens
 from studio.calls.outcome import Outcome
 from studio.calls.preparing import Prepared, read_secrets
@@ -118,7 +127,7 @@ class Pipeline:
         try:
             ending = await self._run(call, approver, fresh)
         except asyncio.CancelledError:
-            self._finish(call, started, clock, Cancelled("The call was cancelled."))
+            self._finish(call, started, clock, Cancelled(CANCELLED))
             raise
         except ApprovalPending:
             raise
@@ -205,4 +214,4 @@ async def _approve(approver: Approver | None, tool: Tool, masked: Request, clien
     if approver is None:
         raise NotApproved("This tool needs the user's approval, and there is no way to ask here. Nothing was sent.")
     if not await approver(tool, masked, client):
-        raise NotApproved("The user did not approve this call. Nothing was sent.")
+        raise NotApproved(DECLINED)

@@ -103,8 +103,8 @@ def _read_structure(
         raise Unreadable(f"{source.name} is a Postman collection of version 1. Export it again as version 2.1.")
     elif "_postman_variable_scope" in top:
         raise Unreadable(
-            f"{source.name} is a Postman environment, which holds no requests. Import it with its collection: "
-            f"curlsmith import COLLECTION --environment {source.name}"
+            f"{source.name} is a Postman environment, which holds no requests. Import the collection, and add it "
+            "there: with Add an environment in the studio, or with --environment."
         )
     else:
         raise Unreadable(f"{source.name} is not {KINDS}.")

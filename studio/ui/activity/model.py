@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 
+from studio.calls.errors import CANCELLED, DECLINED
 from studio.local.history import CALL_LIMIT, Call, History
 from studio.output.amounts import about, time_text
 from studio.ui import theme
@@ -17,11 +18,7 @@ from studio.ui.widgets.labels import plain_tip
 
 Role = Qt.ItemDataRole
 _SUMMARY_LENGTH = 200
-_CALLED_OFF = {
-    "The call was cancelled.": "Cancelled",
-    "The user did not approve this call. Nothing was sent.": "Declined",
-}
-"""The history tells these from failures only by their results."""
+_CALLED_OFF = {CANCELLED: "Cancelled", DECLINED: "Declined"}
 _STATUS_COLOURS = {Tone.SUCCESS: Colour.SUCCESS, Tone.DANGER: Colour.DANGER, Tone.MUTED: Colour.MUTED}
 
 
