@@ -2,10 +2,12 @@
 
 import gc
 
+COLLECT_AFTER = 50_000
+"""Imports and calls leave few cycles. By default the collector would look for them every 700 objects."""
+
 
 def main() -> None:
-    # Imports and calls leave few cycles. By default the collector would look for them every 700 objects.
-    gc.set_threshold(50_000)
+    gc.set_threshold(COLLECT_AFTER)
     from studio.cli.app import run
 
     try:
