@@ -89,7 +89,7 @@ def test_a_postman_environment_gives_the_server_the_defaults_and_the_keys(
         {"key": "berth", "value": "A1", "enabled": False},
     ]
     environment = importer.write({"values": values, "_postman_variable_scope": "environment"}, "live.json")
-    assert "--environment live.json" in curlsmith("import", environment).err
+    assert "or with --environment" in curlsmith("import", environment).err
     assert curlsmith("import", collection, "--environment", environment).status == 0
     assert curlsmith("call", "find").status == 0
     assert (api.last.target, api.last.header("authorization")) == (f"/{pin}/SESTO/C14", f"Bearer {key}")
