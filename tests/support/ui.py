@@ -9,10 +9,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
 
 
-def _until(condition):
+def _until(condition, failure="timed out"):
     deadline = monotonic() + 60
     while not condition():
-        assert monotonic() < deadline
+        assert monotonic() < deadline, failure
         QApplication.processEvents()
 
 
@@ -27,9 +27,9 @@ def matching(root, name, kind=QWidget):
 
 
 def find(root, name, kind=QWidget):
-    found = matching(root, name, kind)
-    assert found, f"nothing visible is called {name!r}"
-    return found[0]
+    """Waits for it, since Qt shows a widget that joins a layout only at the loop's next turn."""
+    _until(lambda: matching(root, name, kind), f"nothing visible is called {name!r}")
+    return matching(root, name, kind)[0]
 
 
 def click(root, name):
