@@ -1,4 +1,4 @@
-"""Tells, in a tenth of a full check's time, that arguments are scalars which fit as they are."""
+"""Tells, much sooner than a full check, that arguments are scalars which fit as they are."""
 
 from typing import Any
 

@@ -5,6 +5,7 @@ import json
 import math
 import re
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from pydantic_core import to_json
@@ -93,9 +94,9 @@ def result_json(value: Any) -> str:
     return to_json(value).decode()
 
 
-def plain(value: Any) -> str:
+def plain(value: Any, write: Callable[[Any], str] = compact) -> str:
     """Text as it is; anything else as compact JSON."""
-    return value if isinstance(value, str) else _encode(value)
+    return value if isinstance(value, str) else write(value)
 
 
 def well_formed(text: str) -> str:

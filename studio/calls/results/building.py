@@ -15,7 +15,7 @@ from studio.output.links import next_link
 from studio.output.paths import MISSING
 from studio.output.pruning import MemberMissing
 from studio.output.shape import WARNINGS, Shape
-from studio.output.values import TooDeep, check_depth, result_json
+from studio.output.values import TooDeep, check_depth, plain, result_json
 
 ATTACHMENT_LIMIT = 10 << 20
 
@@ -111,11 +111,8 @@ def _whole(reply: Reply, value: Any, *, filtered: bool) -> Any:
 def _write_whole(whole: Any, warnings: list[str]) -> str:
     if warnings and isinstance(whole, dict) and WARNINGS not in whole:
         return result_json({**whole, WARNINGS: warnings})
-    return f"{_plain(whole)}\n\n{result_json({WARNINGS: warnings})}" if warnings else _plain(whole)
-
-
-def _plain(value: Any) -> str:
-    return value if isinstance(value, str) else result_json(value)
+    text = plain(whole, result_json)
+    return f"{text}\n\n{result_json({WARNINGS: warnings})}" if warnings else text
 
 
 def _cut_whole(whole: Any, room: int) -> Any:
@@ -126,7 +123,7 @@ def _write_fields(primary: str | None, values: dict[str, Any], warnings: list[st
     others = {**values, WARNINGS: warnings} if warnings else dict(values)
     if primary is None:
         return result_json(others)
-    first = _plain(others.pop(primary))
+    first = plain(others.pop(primary), result_json)
     return "\n\n".join(part for part in (first, others and result_json(others)) if part)
 
 

@@ -19,8 +19,8 @@ from studio.exchange.lmsystems import from_texts
 from studio.local.workbench import Workbench
 
 KINDS = "OpenAPI 3, Swagger 2, a Postman collection, a HAR file, or a page with curl commands"
+POSTMAN = "Postman collection"
 
-_POSTMAN = "Postman collection"
 _FENCE = re.compile("^```", re.MULTILINE)
 _VERSION_LINE = re.compile(r"""(?:^|\r) {,4}[{"']*(?:openapi|swagger)["']?\s*:\s*["']?\d""", re.MULTILINE)
 
@@ -54,7 +54,7 @@ def read_catalogue(
         raise Unreadable(f"{source.name}: {error}") from error
     except RecursionError as error:
         raise Unreadable(f"{source.name} is nested too deeply.") from error
-    if environment and collector.catalogue.kind != _POSTMAN:
+    if environment and collector.catalogue.kind != POSTMAN:
         raise Unreadable(f"An environment goes with a Postman collection, and {source.name} is none.")
     return collector.finish()
 
@@ -97,7 +97,7 @@ def _read_structure(
         collector.catalogue.kind = "HAR"
         read_har(members(top["log"], "log"), collector)
     elif "item" in top or "collection" in top:
-        collector.catalogue.kind = _POSTMAN
+        collector.catalogue.kind = POSTMAN
         read_collection(members(top.get("collection", top), "collection"), environment, collector)
     elif "requests" in top:
         raise Unreadable(f"{source.name} is a Postman collection of version 1. Export it again as version 2.1.")

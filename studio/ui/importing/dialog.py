@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
 from studio.exchange.importing.catalogue import Catalogue
 from studio.exchange.importing.errors import Unreadable
 from studio.exchange.importing.progress import Progress
-from studio.exchange.importing.reading import read_catalogue, read_texts
+from studio.exchange.importing.reading import POSTMAN, read_catalogue, read_texts
 from studio.exchange.importing.saving import Report, save
 from studio.exchange.importing.sources import last_name
 from studio.local.errors import LocalError
@@ -130,7 +130,7 @@ class ImportDialog(QDialog):
             self.banner.say(text, Tone.WARNING, [("Read from there", lambda: self.read(location, allowed | {*places}))])
         elif environment:
             self.banner.say(f"With the variables of {last_name(environment)}.", Tone.SUCCESS)
-        elif catalogue.kind.startswith("Postman"):
+        elif catalogue.kind == POSTMAN:
             pick = partial(pick_file, self, "Postman environment", partial(self.read, location, allowed))
             text = "If its address or keys are in a Postman environment, export that too."
             self.banner.say(text, Tone.MUTED, [("Add an environment…", pick)])
